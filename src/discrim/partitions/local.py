@@ -1,0 +1,114 @@
+"""Partitions on this machine: held in memory, or loaded one at a time."""
+
+import operator
+import pickle
+import shutil
+import tempfile
+import weakref
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial, reduce
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Partitions(ABC, Generic[T]):
+    """Pieces of one table, in order.
+
+    A function given to `map`, `each` or `total` receives a piece and then, as with the built-in
+    `map`, one item from each further iterable. It may run in another process, so it should
+    close over small things only.
+    """
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def map(self, f: Callable[..., R], *others: Iterable[Any]) -> "Partitions[R]":
+        """The pieces transformed, wherever they live."""
+
+    @abstractmethod
+    def each(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
+        """One pass: the result for each piece, brought here."""
+
+    @abstractmethod
+    def first(self, f: Callable[[T], R]) -> R:
+        """The result for the first piece alone."""
+
+    def persist(self) -> "Partitions[T]":
+        """The same pieces, made cheap to pass over again."""
+        return self
+
+    def total(self, f: Callable[..., R], *others: Iterable[Any]) -> R:
+        """One pass whose results add up; tuples add item by item."""
+        return reduce(_add, self.each(f, *others))
+
+
+def _add(a: Any, b: Any) -> Any:
+    return tuple(map(_add, a, b)) if type(a) is tuple else operator.add(a, b)
+
+
+class InMemory(Partitions[T]):
+    def __init__(self, pieces: Iterable[T]) -> None:
+        self.pieces = list(pieces)
+
+    def __len__(self) -> int:
+        return len(self.pieces)
+
+    def map(self, f: Callable[..., R], *others: Iterable[Any]) -> Partitions[R]:
+        return InMemory(self.each(f, *others))
+
+    def each(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
+        return map(f, self.pieces, *others)
+
+    def first(self, f: Callable[[T], R]) -> R:
+        return f(self.pieces[0])
+
+
+class Streamed(Partitions[T]):
+    """Pieces that are loaded afresh in every pass, so that only one is in memory."""
+
+    def __init__(self, loaders: Sequence[Callable[[], T]]) -> None:
+        self.loaders = loaders
+
+    def __len__(self) -> int:
+        return len(self.loaders)
+
+    def map(self, f: Callable[..., R], *others: Iterable[Any]) -> Partitions[R]:
+        jobs = zip(self.loaders, *others, strict=False)
+        return Streamed([partial(_apply, f, *job) for job in jobs])
+
+    def each(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
+        return map(partial(_apply, f), self.loaders, *others)
+
+    def first(self, f: Callable[[T], R]) -> R:
+        return f(self.loaders[0]())
+
+    def persist(self) -> Partitions[T]:
+        spill = _Spill()
+        for i, load in enumerate(self.loaders):
+            spill.write(i, load())
+        return Streamed([partial(spill.read, i) for i in range(len(self))])
+
+
+def _apply(f: Callable[..., R], load: Callable[[], Any], *args: Any) -> R:
+    return f(load(), *args)
+
+
+class _Spill:
+    """A private temporary folder that lasts as long as something can read from it."""
+
+    def __init__(self) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="discrim-"))
+        weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
+
+    def write(self, i: int, piece: object) -> None:
+        with (self.folder / str(i)).open("wb") as file:
+            pickle.dump(piece, file, protocol=5)
+
+    def read(self, i: int) -> Any:
+        with (self.folder / str(i)).open("rb") as file:
+            return pickle.load(file)

@@ -1,0 +1,148 @@
+"""The exact optimum: guess, solve for the rows near a kink, check all rows, and repeat.
+
+The reduced problem never overstates the objective. So if at its optimum it states every row's
+term correctly, that point is the optimum of the whole problem.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from discrim.arrays import Vector
+from discrim.solver import held as passes
+from discrim.solver.held import Held
+from discrim.solver.problem import Rows, Solution, Start, Status, TallLP, Terms
+from discrim.solver.smooth import Guess, guess
+from discrim.solver.vertex import least_optimum, vertex
+
+SMALL = 400  # hinges, below which guessing costs more than it saves
+
+
+@dataclass(frozen=True)
+class _Census:
+    soft: int
+    hard: int
+    hinges: int
+    weight: float
+    goal: float
+
+    @classmethod
+    def of(cls, rows: Rows) -> "_Census":
+        hard = np.isinf(rows.u)
+        n_hard, n = int(hard.sum()), int(np.count_nonzero(rows.u))
+        goal = float(np.abs(rows.goals).max(initial=0))
+        return cls(n - n_hard, n_hard, n * len(rows.goals), float(rows.u[~hard].sum()), goal)
+
+    def __add__(self, other: "_Census") -> "_Census":
+        return _Census(
+            self.soft + other.soft,
+            self.hard + other.hard,
+            self.hinges + other.hinges,
+            self.weight + other.weight,
+            max(self.goal, other.goal),
+        )
+
+
+def solve(lp: TallLP, start: Start | None = None, small: int = SMALL) -> Solution:
+    """The optimum, or the verdict that there is none. `start` affects only the time taken.
+
+    A problem of up to `small` hinges goes to HiGHS whole.
+    """
+    start = start or Start(np.zeros(len(lp.c)))
+    census = lp.rows.total(_Census.of)
+    sizes = np.abs(lp.side.r) / np.maximum(np.abs(lp.side.A).max(axis=1), 1e-12)
+    scale = max(1, census.goal, sizes.max(initial=0))
+    # A box keeps every reduced problem bounded. It must not be what holds the answer in.
+    for radius in scale * np.array([1e4, 1e7, 1e10]):
+        at = _guess(lp, start, census, radius, small)
+        if at is not None and np.abs(at.z).max() >= radius and (verdict := _runaway(lp, small)):
+            return verdict
+        solution, boxed = _optimum(lp, at, census, radius)
+        if solution.status is Status.OPTIMAL and not boxed:
+            break
+        if boxed and (verdict := _runaway(lp, small)):
+            return verdict
+    return solution
+
+
+def _wanted(lp: TallLP) -> int:
+    """How many hinges to hold at first: at the optimum about len(z) lie on their kink."""
+    return WANT * len(lp.c) + 20
+WANT=4
+
+def _guess(lp: TallLP, start: Start, census: _Census, radius: float, small: int) -> Guess | None:
+    if census.hinges <= small:
+        return None
+    if not census.soft:  # with hard rows alone, adding the most violated converges quickly
+        return Guess(start.z, start.width, census.hard)
+    if census.hard:
+        steep = census.weight / _wanted(lp)
+        softened = lp.rows.map(lambda rows: replace(rows, u=np.minimum(rows.u, steep)))
+        lp = replace(lp, rows=softened)
+    return guess(lp, start, census.soft + census.hard, census.weight, _wanted(lp), radius)
+
+
+def _optimum(lp: TallLP, at: Guess | None, census: _Census, radius: float) -> tuple[Solution, bool]:
+    """The optimum within the box, and whether the box binds."""
+    size, most = len(lp.c), _wanted(lp)
+    reluctance = 1 + np.sin(np.arange(size) + 1) / 8 if lp.reluctance is None else lp.reluctance
+    fixed = lp.side + Terms.box(size, radius)
+    if at is None:
+        held, c = Held.join(lp.rows.total(passes.everything, count())), lp.c
+    else:
+        rate = (3 if census.soft else 1) * most / max(at.near, 1)
+        pieces, gradient = lp.rows.total(partial(passes.around, at, rate), count())
+        held = Held.join(pieces)
+        c = lp.c + gradient - held.gradient()
+    z = np.zeros(size) if at is None else at.z
+    while True:
+        terms = fixed + held.terms()
+        found = vertex(c, terms, z)
+        if found is None:
+            return Solution(Status.INFEASIBLE), False
+        z = least_optimum(found, terms, reluctance)
+        if at is None:
+            value = terms.cost(z)
+            break
+        slots = (held.slot[held.part == part] for part in count())
+        pieces, soft, value = lp.rows.total(partial(passes.offenders, at, z, most), count(), slots)
+        value += lp.side.cost(z)
+        wrong = Held.join(pieces).most_urgent(most)
+        from discrim.solver import smooth
+        if smooth.TRACE: print("round", len(held), len(terms)-len(fixed), len(wrong), soft)
+        if not len(wrong):
+            break
+        held, c = Held.join([held, wrong]), c - wrong.gradient()
+        most *= 2 if soft > most else 1
+        z = at.z if census.soft or np.abs(z).max() > radius / 2 else z
+    duals, box = np.split(found.y[: len(fixed)], [len(lp.side)])
+    boxed = box.max() > 1e-9 * np.abs(found.y).max()
+    return Solution(Status.OPTIMAL, z, float(lp.c @ z) + value, duals), bool(boxed)
+
+
+def _runaway(lp: TallLP, small: int) -> Solution | None:
+    """The verdict if the objective falls for ever along some ray, and None if it does not.
+
+    Far enough out the right-hand sides no longer count, so a ray solves the problem without them.
+    """
+    rays = replace(
+        lp,
+        rows=lp.rows.map(lambda rows: replace(rows, goals=np.zeros((len(rows.goals), 1)))),
+        side=replace(lp.side, r=0 * lp.side.r) + Terms.box(len(lp.c), 1),
+    )
+    ray = solve(rays, small=small)
+    if not ray.objective < -1e-9 * np.abs(lp.c).max():
+        return None
+    constraints = TallLP(
+        np.zeros(len(lp.c)),
+        lp.rows.map(lambda rows: replace(rows, u=_only_infinite(rows.u))),
+        replace(lp.side, low=_only_infinite(lp.side.low), high=_only_infinite(lp.side.high)),
+    )
+    feasible = solve(constraints, small=small).status is Status.OPTIMAL
+    return Solution(Status.UNBOUNDED, ray.z, -np.inf) if feasible else Solution(Status.INFEASIBLE)
+
+
+def _only_infinite(bounds: Vector) -> Vector:
+    return np.where(np.isinf(bounds), bounds, 0)
