@@ -1,0 +1,1 @@
+"""Classical discriminant analysis, all of it from the groups' moments."""

@@ -1,0 +1,1 @@
+"""From files and frames to numbers: sources, the schema, samples and their moments."""

@@ -1,0 +1,181 @@
+"""From cells as people type them to numbers and labels."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from discrim.arrays import Index, Vector
+from discrim.data.source import Source
+from discrim.errors import DataError
+
+Kind = Literal["number", "text", "date", "other", "blank"]
+
+# These mean "no value" only among numbers: a region may well be called NA.
+NO_NUMBER = ["", "na", "n/a", "nan", "null", "none", "#n/a", "#null!", "<na>", ".", "-", "?", "\\n"]
+_DECORATION = r"^[$€£¥]\s*|\s*[$€£¥%]$"
+_FIGURES = r"^[-+(]?[$€£¥]?\s*[-+]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s*[$€£¥%]?\)?$"
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = (
+    r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})|\d\d?:\d\d(:\d\d)?"
+    rf"|\d\d?[- ]{_MONTH}[- ,]+\d+|{_MONTH} \d\d?,? \d{{4}})([ T].*)?$"
+)
+_EITHER = r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"  # 1.234 is a fraction or a thousand
+
+
+def label(value: object) -> str:
+    """The one spelling of a label or level.
+
+    >>> label(10.0), label(" Loyal\\xa0"), label("007")
+    ('10', 'Loyal', '007')
+    """
+    text = unicodedata.normalize("NFC", str(value)).replace("\xa0", " ").strip()
+    return re.sub(r"^(-?\d+)\.0$", r"\1", text)
+
+
+def numeric(labels: Sequence[str]) -> bool:
+    return all(re.fullmatch(r"-?\d+(\.\d+)?", text) for text in labels)
+
+
+def in_order(labels: Sequence[str]) -> list[str]:
+    return sorted(sorted(labels), key=float) if numeric(labels) else sorted(labels)
+
+
+@dataclass(frozen=True)
+class Column:
+    """How to read one column. `decimal` is None if nothing shows which mark the file uses."""
+
+    name: str
+    missing_codes: Sequence[str] = ()
+    decimal: str | None = None
+    value_labels: dict[Any, str] = field(default_factory=dict)
+
+    def numbers(self, frame: pl.DataFrame) -> Vector:
+        """NaN for a blank, and infinity for a cell that holds no finite number."""
+        cells = frame[self.name]
+        if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
+            values = cells.cast(pl.Float64).to_numpy()
+        else:
+            cells = cells.cast(pl.String)
+            values = cells.cast(pl.Float64, strict=False).to_numpy()
+            odd = np.flatnonzero(np.isnan(values) | (self.decimal == ","))
+            if len(odd):
+                values = values.copy()
+                values[odd] = self._typed(cells.gather(odd))
+        if self.missing_codes:
+            codes = self._typed(pl.Series(self.missing_codes), codes=False)
+            values = np.where(np.isin(values, codes[np.isfinite(codes)]), np.nan, values)
+        return values
+
+    def _typed(self, cells: pl.Series, codes: bool = True) -> Vector:
+        text = _tidy(cells)
+        blank = text.is_null() | text.is_in(self._blanks() if codes else [])
+        percent = text.str.ends_with("%").fill_null(False).to_numpy()
+        text = text.replace({"true": "1", "false": "0"}).str.replace(r"^\((.*)\)$", "-$1")
+        text = text.str.replace(r"^([-+])([$€£¥])", "$2$1").str.replace_all(_DECORATION, "")
+        between = {".": r"[,'’\s]", ",": r"[.'’\s]", None: r"['’\s]"}[self.decimal]
+        end = re.escape(self.decimal or ".")
+        grouped = text.str.contains(rf"^[-+]?[1-9]\d{{0,2}}({between}\d\d\d?)*{between}\d{{3}}({end}|$)")
+        text = text.str.replace_all(between, "").zip_with(grouped.fill_null(False), text)
+        if self.decimal == ",":
+            text = text.str.replace(".", "x", literal=True).str.replace(",", ".", literal=True)
+        values = text.cast(pl.Float64, strict=False).fill_null(np.inf).to_numpy()
+        return np.where(blank.to_numpy(), np.nan, np.where(percent, values / 100, values))
+
+    def _blanks(self) -> list[str]:
+        return [*NO_NUMBER, *(code.strip().lower() for code in self.missing_codes)]
+
+    def labels(self, frame: pl.DataFrame) -> tuple[Index, list[str], bool]:
+        """Each cell's position among the labels or −1, the labels, and whether any was padded."""
+        cells = frame[self.name]
+        if not cells.dtype.is_numeric():
+            cells = cells.cast(pl.String)
+        elif cells.dtype.is_float():
+            cells = cells.fill_nan(None)
+        seen = cells.drop_nulls().unique()
+        raw = seen.to_list()
+        absent = {"", *map(label, self.missing_codes)}
+        texts = ["" if label(x) in absent else label(self.value_labels.get(x, x)) for x in raw]
+        found = sorted(set(texts) - absent)
+        position = {text: k for k, text in enumerate(found)}
+        codes = np.full(len(cells), -1)
+        if found:
+            new = [position.get(text, -1) for text in texts]
+            codes = cells.replace_strict(seen, new, default=-1, return_dtype=pl.Int32).to_numpy()
+        return codes, found, any(isinstance(x, str) and "" != x.strip() != x for x in raw)
+
+    def kind(self, frame: pl.DataFrame) -> Kind:
+        """What most of the cells hold. A few others do not make a column of numbers text."""
+        cells = frame[self.name]
+        if cells.null_count() == len(cells):
+            return "blank"
+        if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
+            return "number"
+        if cells.dtype.is_temporal():
+            return "date"
+        if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
+            return "other"
+        for some in (_tidy(_some(cells)), cells):
+            text = _tidy(some).drop_nulls()
+            if len(text := text.filter(~text.is_in(self._blanks()))):
+                if text.str.contains(_DATE).sum() > len(text) / 2:
+                    return "date"
+                return "number" if text.str.contains(_FIGURES).sum() > len(text) / 2 else "text"
+        return "blank"
+
+
+def _tidy(cells: pl.Series) -> pl.Series:
+    return cells.cast(pl.String).str.strip_chars().str.replace("−", "-").str.to_lowercase()
+
+
+def _some(cells: pl.Series) -> pl.Series:
+    return cells.drop_nulls().gather_every(len(cells) // 2000 + 1)
+
+
+def columns(source: Source, numbers: Sequence[str], texts: Sequence[str]) -> dict[str, Column]:
+    """How to read each named column. A column's own cells settle its decimal mark if they can."""
+    marks = dict.fromkeys(numbers, source.decimal)
+    if source.decimal is None and numbers:
+        continental = source.continental
+        marks = source.pieces.first(lambda frame: _decimal_marks(frame, numbers, continental))
+    return {
+        name: Column(name, source.missing_codes, marks.get(name), source.labels.get(name, {}))
+        for name in [*numbers, *texts]
+    }
+
+
+def _decimal_marks(
+    frame: pl.DataFrame, names: Sequence[str], continental: bool
+) -> dict[str, str | None]:
+    typed = [name for name in names if frame[name].dtype == pl.String]
+    own = {name: _shown(_some(frame[name])) for name in typed}
+    shown = set(own.values()) - {None}
+    common = shown.pop() if len(shown) == 1 else None
+    for name in typed:
+        if own[name] or common:
+            continue
+        unclear = frame[name].str.contains(_EITHER)
+        if not continental:
+            unclear &= frame[name].str.contains(",")
+        own[name] = _shown(frame[name]) if unclear.any() else None
+        if unclear.any() and not own[name]:
+            i = unclear.arg_true()[0]
+            raise DataError(
+                f"Column {name!r}, row {i + 1}: {frame[name][i]!r} could hold a decimal mark or a "
+                "thousands separator. Say which mark is the decimal: --decimal . or --decimal ,"
+            )
+    return {name: own.get(name) or common for name in names}
+
+
+def _shown(cells: pl.Series) -> str | None:
+    """The decimal mark that most of the unambiguous cells show."""
+    text = cells.filter(cells.str.contains(r"\d[.,]|[.,]\d") & ~cells.str.contains(_EITHER))
+    if not len(text):
+        return None
+    repeated = text.str.contains(r"^[^,]*\.\d{3}\.[^,]*$|^[^.]*,\d{2,3},[^.]*$")  # 1.234.567
+    commas = (text.str.contains(r",[^.]*$") ^ repeated).sum()
+    return "," if commas > len(text) / 2 else "."

@@ -1,0 +1,208 @@
+"""The features that a method may use: coded, measured, and cleared of the redundant."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Literal
+
+import numpy as np
+from msgspec import structs
+
+from discrim.arrays import Index, Mask, Matrix, Vector
+from discrim.data import limits
+from discrim.data.moments import Moments
+from discrim.data.quantiles import quantiles
+from discrim.data.sample import Cases, Sample
+from discrim.data.schema import Category, Feature, Number, Schema
+from discrim.errors import DataError, OptionError
+
+TOLERANCE = 1e-6
+
+CONSTANT = "it is constant"
+COLLINEAR = "it is collinear with earlier columns"
+SEPARATES = "it separates the groups perfectly, so it is likely a copy of the group column"
+
+
+@dataclass(frozen=True)
+class Design:
+    """`columns` are the positions of the features in use, and `whole` measures all features.
+
+    `dropped` gives the reason for each feature that was left out.
+    """
+
+    sample: Sample
+    schema: Schema
+    whole: Moments
+    columns: Index
+    dropped: dict[int, str] = field(default_factory=dict)
+
+    @cached_property
+    def moments(self) -> Moments:
+        everything = np.array_equal(self.columns, np.arange(self.whole.m.shape[1]))
+        return self.whole if everything else self.whole.only(self.columns)
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        return [self.schema.features[j] for j in self.columns]
+
+    @property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    @cached_property
+    def variables(self) -> dict[str, Index]:
+        """Each variable in use, in order, with its positions among the features in use."""
+        found: dict[str, list[int]] = {}
+        for k, feature in enumerate(self.features):
+            found.setdefault(self.schema.names[feature.variable], []).append(k)
+        return {name: np.array(positions) for name, positions in found.items()}
+
+    @property
+    def priors(self) -> Vector:
+        given = self.sample.priors
+        return self.whole.n / self.whole.total if given is None else given
+
+    @property
+    def origin(self) -> Vector:
+        """What to subtract from the features in use, lest a large mean drown their spread."""
+        mean = self.moments.mean
+        return np.where(np.abs(mean) > 100 * self.moments.sd, mean, 0)
+
+    @cached_property
+    def matrix(self) -> "partial[Matrix]":
+        """A function from cases to their features in use, less the origin."""
+        return partial(_matrix, self.schema, self.sample.blanks, self.columns, self.origin)
+
+    def using(self, variables: Iterable[str]) -> "Design":
+        positions = [k for name in variables for k in self.variables[name]]
+        return replace(self, columns=self.columns[positions])
+
+    def without(self, bad: Mask, reason: str) -> "Design":
+        if not bad.any():
+            return self
+        dropped = self.dropped | dict.fromkeys(self.columns[bad].tolist(), reason)
+        return replace(self, columns=self.columns[~bad], dropped=dropped)
+
+    def constant(self, squares: Matrix) -> Mask:
+        """Which features vary by no more than rounding, by these sums of squares."""
+        size = np.abs(self.moments.m).max(axis=0, initial=0)
+        return squares.diagonal() <= self.moments.total * (1e-13 * size) ** 2
+
+    def independent(self, squares: Matrix) -> "Design":
+        """Without each feature that the earlier ones explain, by these sums of squares."""
+        return self.without(dependent(squares, TOLERANCE), COLLINEAR)
+
+
+def _matrix(schema: Schema, blanks: bool, columns: Index, origin: Vector, cases: Cases) -> Matrix:
+    F = schema.expand(cases.X, blanks)
+    if not np.array_equal(columns, np.arange(F.shape[1])):
+        F = F[:, columns]
+    return F - origin if origin.any() else F
+
+
+def dependent(squares: Matrix, tolerance: float) -> Mask:
+    """Which columns the earlier ones explain, all but a share `tolerance`."""
+    sd = np.sqrt(squares.diagonal())
+    R = squares / np.outer(sd, sd)
+    try:
+        if (np.linalg.cholesky(R).diagonal() ** 2 >= tolerance).all():
+            return np.zeros(len(R), dtype=bool)
+    except np.linalg.LinAlgError:
+        pass
+    L = np.zeros_like(R)  # Cholesky again, passing over each pivot that is too small
+    for j in range(len(R)):
+        rest = R[j:, j] - L[j:, :j] @ L[j, :j]
+        if rest[0] >= tolerance:
+            L[j:, j] = rest / np.sqrt(rest[0])
+    return np.asarray(L.diagonal() == 0)
+
+
+def design(
+    sample: Sample,
+    reference: Literal["first", "usual"] = "first",
+    knots: int = 0,
+    apart: bool = False,
+) -> Design:
+    """Code the sample from its own cases alone, and leave out constant features.
+
+    Each category is measured against its `reference` level. `apart` is as for `Moments`.
+    """
+    if not 0 <= knots <= limits.KNOTS:
+        raise OptionError(f"knots must be between 0 and {limits.KNOTS}, not {knots}.")
+    coded = sample
+    if sample.blanks or knots:
+        coded = replace(sample, schema=_learn(sample, knots), known_moments=None)
+    if (size := len(coded.schema.features)) > limits.FEATURES:
+        raise DataError(
+            f"The predictors expand to {size:,} numbers, pieces and levels; the limit is "
+            f"{limits.FEATURES:,}. Use fewer predictors, or merge the levels of large categories."
+        )
+    whole = coded.moments(apart)
+    if not whole.finite:
+        raise DataError(_too_large(sample))
+    if not whole.n.all():
+        return design(sample.among(np.flatnonzero(whole.n)), reference, knots, apart)
+    schema = _typical(coded.schema, whole.mean) if coded is sample else coded.schema
+    used = np.ones(size, dtype=bool)
+    for j, variable in enumerate(schema.variables):
+        if isinstance(variable, Category):
+            levels = np.flatnonzero(schema.owners == j)[: len(variable.levels)]
+            used[levels] = seen = whole.mean[levels] > 0
+            if seen.sum() > 1:
+                used[levels[variable.usual if reference == "usual" else seen.argmax()]] = False
+    found = Design(sample, schema, whole, np.flatnonzero(used))
+    return found.without(found.constant(found.moments.T), CONSTANT)
+
+
+def _too_large(sample: Sample) -> str:
+    def worst(cases: Cases) -> list[tuple[float, int, int, float]]:
+        size = np.nan_to_num(np.abs(cases.X), nan=0 if blanks else np.inf, posinf=np.inf)
+        i, j = np.unravel_index(size.argmax(), size.shape) if size.size else (-1, -1)
+        return [(-size[i, j], int(cases.row[i]), int(j), float(cases.X[i, j]))] if i >= 0 else []
+
+    blanks = sample.blanks
+    _, row, j, value = min(sample.cases.total(worst))
+    where = f"Column {sample.schema.names[j]!r}, row {row}"
+    if np.isnan(value):
+        return f"{where} is blank (NaN). Fill it in, or set missing to 'drop', 'fill' or 'level'."
+    return f"{where}: {value} is too large to work with. Correct it, or use larger units."
+
+
+def _commonest(shares: Vector) -> int:
+    return int(np.argmax(shares >= shares.max() * (1 - 1e-12)))  # the first, on a tie
+
+
+def _typical(schema: Schema, mean: Vector) -> Schema:
+    """With each variable's typical value, given the means of features with no knots or gaps."""
+    starts = np.searchsorted(schema.owners, np.arange(len(schema.variables))).tolist()
+    return Schema(
+        tuple(
+            Number(name=v.name, mean=float(mean[k]))
+            if isinstance(v, Number)
+            else structs.replace(v, usual=_commonest(mean[k : k + len(v.levels)]))
+            for v, k in zip(schema.variables, starts, strict=True)
+        )
+    )
+
+
+def _learn(sample: Sample, knots: int) -> Schema:
+    """The schema with its stand-ins for blanks, its gaps and its knots."""
+    bare = sample.schema
+
+    def sums(cases: Cases) -> tuple[Vector, Vector, Vector]:
+        blank = np.isnan(cases.X)
+        F = np.where(blank[:, bare.owners], 0, bare.expand(cases.X))
+        return cases.w @ F, cases.w @ ~blank, cases.w @ blank
+
+    totals, filled, blank = sample.cases.total(sums)
+    variables = list(_typical(bare, totals / np.where(filled, filled, 1)[bare.owners]).variables)
+    if sample.missing == "level":
+        variables = [structs.replace(v, gap=bool(n)) for v, n in zip(variables, blank, strict=True)]
+    numbers = [j for j, v in enumerate(variables) if isinstance(v, Number)]
+    if knots and numbers:
+        shares = np.arange(knots + 2) / (knots + 1)
+        found = quantiles(sample.cases, lambda cases: (cases.X[:, numbers], cases.w), shares)
+        for j, values in zip(numbers, found, strict=True):
+            inner = np.unique(values[(values > values[0]) & (values < values[-1])])
+            variables[j] = structs.replace(variables[j], knots=tuple(inner.tolist()))
+    return Schema(tuple(variables))

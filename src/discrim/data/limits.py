@@ -1,0 +1,8 @@
+"""Sizes past which input is refused before memory is taken. All are far above real use."""
+
+COLUMNS = 20_000  # in a file
+FEATURES = 2_000  # numbers, their pieces and category levels in one model
+GROUPS = 100
+LEVELS = 1_000  # of one category
+KNOTS = 20
+MODEL_BYTES = 200 * 2**20

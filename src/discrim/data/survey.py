@@ -1,0 +1,95 @@
+"""The first pass over a table: its cells typed, and a summary of each column that adds up."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from discrim.arrays import Index, Vector
+from discrim.data import limits
+from discrim.data.cells import Column
+
+
+@dataclass(frozen=True)
+class Typed:
+    """One partition's columns in use. `faults` are (row, cell) for numbers that are unusable."""
+
+    rows: int
+    numbers: dict[str, Vector]
+    labels: dict[str, tuple[Index, list[str], bool]]
+    faults: dict[str, list[tuple[int, str]]]
+
+    @classmethod
+    def of(cls, numbers: list[Column], texts: list[Column], frame: pl.DataFrame) -> "Typed":
+        values = {column.name: column.numbers(frame) for column in numbers}
+        faults = {
+            name: [(i + 1, str(frame[name][i])) for i in np.flatnonzero(np.isinf(x))[:9].tolist()]
+            for name, x in values.items()
+        }
+        return cls(len(frame), values, {c.name: c.labels(frame) for c in texts}, faults)
+
+    def coded(self, name: str, levels: tuple[str, ...] | None) -> Vector:
+        """A column as the schema holds it; `levels` is None for a number."""
+        if levels is None:
+            return self.numbers[name]
+        codes, found, _ = self.labels[name]
+        position = {level: k for k, level in enumerate(levels)}
+        return np.array([*(position.get(level, np.inf) for level in found), np.nan])[codes]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Of one column. `levels` stops growing past the limit; `distinct` sums over partitions."""
+
+    rows: int
+    filled: int
+    faults: list[tuple[int, str]] = field(default_factory=list)
+    levels: Counter[str] = field(default_factory=Counter)
+    distinct: int = 0
+    padded: bool = False
+    low: float = np.inf
+    high: float = -np.inf
+
+    def __add__(self, later: "Summary") -> "Summary":
+        full = len(self.levels) > limits.LEVELS
+        return Summary(
+            self.rows + later.rows,
+            self.filled + later.filled,
+            [*self.faults, *((self.rows + row, cell) for row, cell in later.faults)][:9],
+            self.levels if full else self.levels + later.levels,
+            self.distinct + later.distinct,
+            self.padded or later.padded,
+            min(self.low, later.low),
+            max(self.high, later.high),
+        )
+
+    @property
+    def identifies(self) -> bool:
+        """Whether it is text that hardly repeats, or a run of consecutive integers."""
+        if self.filled < 8:
+            return False
+        if not self.levels:
+            return self.distinct == self.filled == self.high - self.low + 1
+        distinct = self.distinct if len(self.levels) > limits.LEVELS else len(self.levels)
+        return distinct >= 0.9 * self.filled
+
+
+def summaries(piece: Typed) -> tuple[Summary, ...]:
+    """Of the numbers and then of the texts."""
+    found = [_of_numbers(x, piece.faults[name]) for name, x in piece.numbers.items()]
+    for codes, labels, padded in piece.labels.values():
+        counts = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
+        levels = Counter(dict(zip(labels[: limits.LEVELS + 1], counts.tolist(), strict=False)))
+        found.append(Summary(piece.rows, int(counts.sum()), [], levels, len(labels), padded))
+    return tuple(found)
+
+
+def _of_numbers(x: Vector, faults: list[tuple[int, str]]) -> Summary:
+    blank = np.isnan(x)
+    filled = x[~blank] if blank.any() else x
+    low, high = float(filled.min(initial=np.inf)), float(filled.max(initial=-np.inf))
+    # Only a column that could be a run of integers is worth sorting.
+    could = not faults and high - low + 1 >= len(filled) and low.is_integer() and high.is_integer()
+    distinct = len(np.unique(filled)) if could and (filled == filled.round()).all() else 0
+    return Summary(len(x), len(filled), faults, distinct=distinct, low=low, high=high)

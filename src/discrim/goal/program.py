@@ -1,0 +1,190 @@
+"""One goal programme with the analyst's conditions attached, and what its optimum means."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from itertools import combinations, islice
+from operator import add
+from zlib import crc32
+
+import numpy as np
+
+from discrim.arrays import Matrix, Vector
+from discrim.data.sample import Cases
+from discrim.errors import OptionError, listed
+from discrim.goal.conditions import Condition
+from discrim.goal.space import Space
+from discrim.goal.spec import Spec
+from discrim.partitions import InMemory
+from discrim.solver import Solution, Start, Status, TallLP, Terms, solve
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A named condition as side terms. A unit rise in its bound raises their r by `rate`."""
+
+    name: str
+    terms: Terms
+    rate: Vector
+
+    @classmethod
+    def of(cls, name: str, A: Matrix, sign: int, bound: Vector | float) -> "Limit":
+        """A·z is at least (`sign` 1), at most (−1) or exactly (0) the bound."""
+        A = np.atleast_2d(A)
+        size = np.abs(A).max(axis=1)
+        rate = (sign or 1) / np.where(size > 0, size, 1)
+        make = Terms.at_least if sign else Terms.equal
+        return cls(name, make(A * rate[:, None], bound * rate), rate)
+
+
+@dataclass(frozen=True)
+class Program:
+    """The score is meant to rise along the groups in `order`.
+
+    Row k of `cuts` gives the k-th cut-off from the variables that follow the weights in z.
+    `offset` is the objective's constant. `runaway` explains an unbounded objective.
+    """
+
+    space: Space
+    order: tuple[int, ...]
+    lp: TallLP
+    cuts: Matrix
+    start: Start
+    limits: Sequence[Limit] = ()
+    offset: float = 0.0
+    runaway: str = ""
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.space.design.sample.groups[j] for j in self.order]
+
+    def row(self, weights: Matrix, others: Matrix | float = 0) -> Matrix:
+        """Rows over z, from their parts on the standardised weights and on the other variables."""
+        weights = np.atleast_2d(weights)
+        return np.hstack([weights, np.zeros((len(weights), self.cuts.shape[1])) + others])
+
+    def also(self, *limits: Limit) -> "Program":
+        return replace(self, limits=[*self.limits, *limits])
+
+    def with_conditions(self, conditions: Sequence[tuple[Condition, int]]) -> "Program":
+        """Each comes with 1 if its score rises as ours does, and −1 if it falls."""
+        design, scale = self.space.design, self.space.scale
+        return self.also(
+            *(
+                Limit.of(c.text, self.row(way * c.rows(design) / scale), c.sign, c.bound)
+                for c, way in conditions
+            )
+        )
+
+    def with_policy(self, spec: Spec) -> "Program":
+        """Each policy case of these groups lies clear of the cut-offs on both sides of its group."""
+        if not spec.policy.groups:
+            return self
+        space, labels, none = self.space, self.labels, np.empty(0)
+        X = (space.design.matrix(Cases(spec.policy.X, none, none, none)) - space.centre) / space.scale
+        clear, limits = 1 if spec.tiered else 1e-3, []
+        for i, group in enumerate(spec.policy.groups):
+            if group in labels:
+                k = labels.index(group)
+                above = np.where(np.arange(len(self.cuts)) < k, 1, -1)[:, None]
+                rows = (above * self.row(np.tile(X[i], (len(above), 1)), -self.cuts))[max(k - 1, 0) : k + 1]
+                limits.append(Limit.of(f"policy case {i + 1} is {group}", rows, 1, clear))
+        return self.also(*limits)
+
+    @cached_property
+    def _reluctance(self) -> Vector:
+        """Breaks ties between optima by the features' names, so column order does not."""
+        others = map(str, range(self.cuts.shape[1]))
+        names = [*self.space.design.names, *others]
+        return 1 + np.sin([crc32(name.encode()) for name in names]) / 8
+
+    def attempt(self, start: Start | None = None) -> Solution:
+        side = reduce(add, (limit.terms for limit in self.limits), self.lp.side)
+        found = solve(replace(self.lp, side=side, reluctance=self._reluctance), start or self.start)
+        return replace(found, objective=found.objective + self.offset)
+
+    def solve(self, start: Start | None = None) -> "Optimum":
+        found = self.attempt(start)
+        if found.status is Status.UNBOUNDED:
+            raise OptionError(f"The model for {listed(self.labels)} is unbounded: {self.runaway}")
+        if found.status is Status.INFEASIBLE:
+            raise OptionError(self.conflict())
+        return Optimum(self, found)
+
+    def conflict(self) -> str:
+        """Names a smallest set of conditions that cannot all hold."""
+        bare = replace(self, lp=replace(self.lp, c=0 * self.lp.c, rows=InMemory([])))
+
+        def clash(limits: Sequence[Limit]) -> bool:
+            return replace(bare, limits=limits).attempt().status is Status.INFEASIBLE
+
+        needed = list(self.limits)
+        for limit in self.limits:
+            if clash(rest := [other for other in needed if other is not limit]):
+                needed = rest
+        # None of these can be spared, but a different set may be smaller still.
+        smaller = (s for size in range(1, len(needed)) for s in combinations(self.limits, size))
+        smallest = next(filter(clash, islice(smaller, 2000)), needed)
+        names = list(dict.fromkeys(limit.name for limit in smallest))
+        if len(smallest) == 1:
+            return (
+                f"The condition {names[0]!r} cannot hold: the weights it names are fixed at 0, as "
+                "they belong to a reference level or to a column that was left out. Drop it."
+            )
+        return f"These conditions conflict: {listed(names, 20)}. Drop or loosen one of them."
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """A solved programme. Scores here are of the features less the design's origin."""
+
+    program: Program
+    solution: Solution
+
+    @property
+    def objective(self) -> float:
+        return self.solution.objective
+
+    @cached_property
+    def standardized(self) -> Vector:
+        z = self.solution.z[: self.program.space.size]
+        return np.where(np.abs(z) > 1e-11, z, 0)
+
+    @property
+    def weights(self) -> Vector:
+        return self.standardized / self.program.space.scale
+
+    @property
+    def others(self) -> Vector:
+        return self.solution.z[self.program.space.size :]
+
+    @property
+    def shift(self) -> float:
+        """What turns the solver's centred scores into scores."""
+        return float(self.program.space.centre @ self.weights)
+
+    @property
+    def null(self) -> bool:
+        return not self.standardized.any()
+
+    def nearby(self) -> Start:
+        """A start for a problem that differs a little from this one."""
+        return Start(self.solution.z, self.program.start.width / 8)
+
+    def prices(self) -> dict[str, float]:
+        """Each condition's shadow price: the objective's change for a unit rise in its bound.
+
+        A weight held at 0 also sits on the penalty's kink, where the dual is not unique. So each
+        price is read with its condition loosened by a hair, and says what loosening gains.
+        """
+        limits, found = self.program.limits, dict[str, float]()
+        end = len(self.program.lp.side)
+        for limit in limits:
+            end += len(limit.terms)
+            eased = replace(limit.terms, r=limit.terms.r - 1e-6 * np.abs(limit.rate / limit.rate.max()))
+            others = [replace(x, terms=eased) if x is limit else x for x in limits]
+            near = replace(self.program, limits=others).attempt(self.nearby())
+            duals = (near if near.status is Status.OPTIMAL else self.solution).duals
+            price = float(duals[end - len(eased) : end] @ limit.rate)
+            found[limit.name] = found.get(limit.name, 0) + price
+        return found

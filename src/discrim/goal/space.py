@@ -1,0 +1,132 @@
+"""Cases as the solver's rows, without copying them.
+
+The solver's z is the standardised weights followed by the model's other variables, such as its
+cut-offs. A case's score is (features − centre) / scale · weights, and each of its rows is
+
+    a·z = sign[kind] · score + extra[kind] · others
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import combinations
+
+import numpy as np
+
+from discrim.arrays import Index, Matrix, Vector
+from discrim.data.design import Design
+from discrim.data.sample import Cases
+from discrim.partitions import Partitions
+from discrim.solver import Rows
+
+
+@dataclass(frozen=True)
+class Space:
+    """Some groups' cases, with the features in use (less the origin) as their `X`.
+
+    `means` holds every group's mean in standardised units.
+    """
+
+    design: Design
+    cases: Partitions[Cases]
+    centre: Vector
+    scale: Vector
+    means: Matrix
+
+    @classmethod
+    def of(cls, design: Design) -> "Space":
+        matrix, moments = design.matrix, design.moments
+        cases = design.sample.cases.map(lambda cases: replace(cases, X=matrix(cases)))
+        # Dummies stay uncentred, which keeps them sparse for HiGHS.
+        mean = np.where([f.dummy for f in design.features], design.origin, moments.mean)
+        return cls(design, cases, mean - design.origin, moments.sd, (moments.m - mean) / moments.sd)
+
+    def between(self, a: int, b: int) -> "Space":
+        if len(self.means) == 2:
+            return self
+        return replace(self, cases=self.cases.map(partial(_of_groups, a, b)))
+
+    @property
+    def size(self) -> int:
+        return len(self.scale)
+
+    @cached_property
+    def penalty_unit(self) -> Vector:
+        """The weights that are penalised, for standardised numbers and 0/2 dummies, per unit of z."""
+        return np.where([f.dummy for f in self.design.features], 0.5 / self.scale, 1)
+
+    def default_penalty(self, groups: Sequence[int]) -> float:
+        """λ: the least, over the pairs, of 0.1/√n_e and a sixth of the largest gap in means."""
+        n, means = self.design.moments.n, self.means / self.penalty_unit
+        return float(
+            min(
+                min(0.1 / np.sqrt(4 * n[a] * n[b] / (n[a] + n[b])), np.abs(means[a] - means[b]).max() / 6)
+                for a, b in combinations(groups, 2)
+            )
+        )
+
+    @cached_property
+    def within(self) -> Matrix:
+        """The pooled covariance in standardised units, with a little added so that it inverts."""
+        moments = self.design.moments
+        ridge = 1e-3 + self.size / moments.total
+        return moments.W / moments.total / np.outer(self.scale, self.scale) + ridge * np.eye(self.size)  # type: ignore[no-any-return]
+
+    def rows(
+        self, sign: Vector, extra: Matrix, goals: Sequence[float], kinds: Callable[[Cases], tuple[Index, Vector]]
+    ) -> Partitions[Rows]:
+        """`kinds` gives the kind and the weight u of each row: shape (rows for each case, cases)."""
+        column, centre, scale = np.array(goals, dtype=float)[:, None], self.centre, self.scale
+
+        def rows(cases: Cases) -> Rows:
+            kind, u = kinds(cases)
+            return CaseRows(cases.X, column, u.ravel(), kind, sign, extra, centre, scale)
+
+        return self.cases.map(rows)
+
+
+def _of_groups(a: int, b: int, cases: Cases) -> Cases:
+    return cases[np.flatnonzero(((cases.y == a) | (cases.y == b)) & (cases.w > 0))]
+
+
+@dataclass(frozen=True)
+class CaseRows(Rows):
+    """Here `A` holds the cases' features, from which the rows follow."""
+
+    kind: Index
+    sign: Vector
+    extra: Matrix
+    centre: Vector
+    scale: Vector
+
+    @cached_property
+    def signs(self) -> Matrix:
+        return self.sign[self.kind]
+
+    def margins(self, z: Vector) -> Vector:
+        weights = z[: len(self.scale)] / self.scale
+        constants = self.extra @ z[len(weights) :] - self.sign * (self.centre @ weights)
+        m: Matrix = self.signs * (self.A @ weights)
+        m += constants[self.kind]
+        return m.ravel()
+
+    def combine(self, v: Vector) -> Vector:
+        by_kind = np.bincount(self.kind.ravel(), v, len(self.sign))
+        by_case = (v.reshape(self.kind.shape) * self.signs).sum(axis=0)
+        weights = (by_case @ self.A - (by_kind @ self.sign) * self.centre) / self.scale
+        return np.concatenate([weights, by_kind @ self.extra])
+
+    def take(self, i: Index) -> Matrix:
+        kind = self.kinds(i)
+        X = (self.A[i % max(len(self.A), 1)] - self.centre) / self.scale
+        return np.hstack([X * self.sign[kind, None], self.extra[kind]])
+
+    def kinds(self, i: Index) -> Index:
+        return self.kind.ravel()[i]
+
+    @cached_property
+    def reach(self) -> Vector:
+        share = 1 / np.square(self.scale) / len(self.scale)
+        squares = np.square(self.A) @ share - self.A @ (2 * self.centre * share)
+        reach = np.sqrt(np.maximum(1, squares + np.square(self.centre) @ share))
+        return np.tile(reach, len(self.kind))
