@@ -54,7 +54,9 @@ class LeaveOneOut:
         return -(self.n.sum() - a - len(self.n)) * distances / 2, left
 
     def _quadratic(self, F: Matrix, y: Index, a: Vector, stretch: Vector) -> tuple[Matrix, Vector]:
-        h = np.array([np.square((F - m) @ V).sum(axis=1) for m, V in zip(self.m, self.V, strict=True)])
+        h = np.array(
+            [np.square((F - m) @ V).sum(axis=1) for m, V in zip(self.m, self.V, strict=True)]
+        )
         case, dof = np.arange(len(y)), np.repeat(self.n[:, None] - 1, len(y), axis=1)
         log_det = np.repeat([[-2 * np.log(V.diagonal()).sum()] for V in self.V], len(y), axis=1)
         left = 1 - a * stretch * h[y, case]

@@ -41,8 +41,11 @@ class Stepwise:
         problems = {
             f"direction is one of {get_args(Direction)}": self.direction in get_args(Direction),
             f"criterion is one of {get_args(Criterion)}": self.criterion in get_args(Criterion),
-            "it must be at least as hard to enter as to stay": self.direction != "both" or enter >= remove,
-            "a p-value is between 0 and 1": all(0 <= (p or 0) <= 1 for p in (self.p_enter, self.p_remove)),
+            "it must be at least as hard to enter as to stay": self.direction != "both"
+            or enter >= remove,
+            "a p-value is between 0 and 1": all(
+                0 <= (p or 0) <= 1 for p in (self.p_enter, self.p_remove)
+            ),
             "tolerance is between 1e-6 and 1": 1e-6 <= self.tolerance <= 1,
             "max_variables is at least 1, and at least the number kept": self.max_variables is None
             or self.max_variables >= max(1, len(self.keep)),
@@ -137,7 +140,9 @@ class _Sweeper:
         ratio = np.divide(W, T, out=np.ones(len(W)), where=which)
         error = self.moments.dof - self.swept.sum() + self.inside * self.sizes
         found = np.empty((3, len(W)))
-        found[0], found[1], found[2] = rao_f(np.where(self.inside, 1 / ratio, ratio), 1, self.g - 1, error)
+        found[0], found[1], found[2] = rao_f(
+            np.where(self.inside, 1 / ratio, ratio), 1, self.g - 1, error
+        )
         for v in self.wide:
             if which[v]:
                 w, t = np.linalg.slogdet(self.S[:, self.blocks[v][:, None], self.blocks[v]])[1]
@@ -177,7 +182,9 @@ def select(design: Design, how: Stepwise) -> Selection:
     def take(action: Literal["keep", "enter", "remove"], v: int, tests: Matrix) -> None:
         state.toggle(v)
         (order.remove if action == "remove" else order.append)(v)
-        steps.append(Step(action, names[v], tuple(tests[:, v].tolist()), state.wilks, int(state.swept.sum())))
+        steps.append(
+            Step(action, names[v], tuple(tests[:, v].tolist()), state.wilks, int(state.swept.sum()))
+        )
 
     starters = [names.index(name) for name in how.keep if name in names]
     starters += np.flatnonzero(~kept).tolist() if how.direction == "backward" else []
@@ -188,7 +195,9 @@ def select(design: Design, how: Stepwise) -> Selection:
             raise DataError(f"{names[v]!r} cannot be kept in: the other kept variables explain it.")
 
     for _ in range(2 * len(names) + 10):  # with categories, entries and removals could cycle
-        may_enter = state.admissible(how.tolerance) & (how.direction != "backward") & (len(order) < most)
+        may_enter = (
+            state.admissible(how.tolerance) & (how.direction != "backward") & (len(order) < most)
+        )
         may_leave = state.inside & ~kept & (how.direction != "forward")
         tests = state.partial(may_enter | may_leave)
         strength = -special().fdtrc(*tests[1:], np.maximum(tests[0], 0)) if how.by_p else tests[0]
@@ -197,7 +206,9 @@ def select(design: Design, how: Stepwise) -> Selection:
             take("remove", _best(np.flatnonzero(weak), -strength[weak]), tests)
         elif len(able := np.flatnonzero(may_enter & (strength >= enter))):
             by_f = how.criterion == "wilks" and not state.wide  # the same order, at no cost
-            merits = tests[0, able] if by_f else np.array([state.merit(v, how.criterion) for v in able])
+            merits = (
+                tests[0, able] if by_f else np.array([state.merit(v, how.criterion) for v in able])
+            )
             take("enter", _best(able, merits), tests)
         else:
             break

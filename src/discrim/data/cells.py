@@ -79,7 +79,9 @@ class Column:
         text = text.str.replace(r"^([-+])([$€£¥])", "$2$1").str.replace_all(_DECORATION, "")
         between = {".": r"[,'’\s]", ",": r"[.'’\s]", None: r"['’\s]"}[self.decimal]
         end = re.escape(self.decimal or ".")
-        grouped = text.str.contains(rf"^[-+]?[1-9]\d{{0,2}}({between}\d\d\d?)*{between}\d{{3}}({end}|$)")
+        grouped = text.str.contains(
+            rf"^[-+]?[1-9]\d{{0,2}}({between}\d\d\d?)*{between}\d{{3}}({end}|$)"
+        )
         text = text.str.replace_all(between, "").zip_with(grouped.fill_null(False), text)
         if self.decimal == ",":
             text = text.str.replace(".", "x", literal=True).str.replace(",", ".", literal=True)

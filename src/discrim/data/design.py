@@ -21,6 +21,7 @@ TOLERANCE = 1e-6
 CONSTANT = "it is constant"
 COLLINEAR = "it is collinear with earlier columns"
 SEPARATES = "it separates the groups perfectly, so it is likely a copy of the group column"
+SEPARATES_JOINTLY = "with earlier columns it separates the groups perfectly, which may be a leak"
 
 
 @dataclass(frozen=True)
@@ -58,15 +59,32 @@ class Design:
         return {name: np.array(positions) for name, positions in found.items()}
 
     @property
+    def reasons(self) -> dict[str, str]:
+        """Why each thing was dropped: a variable if all of it went, and else a single feature."""
+        used, found = set(self.schema.owners[self.columns].tolist()), {}
+        for j, reason in sorted(self.dropped.items()):
+            feature = self.schema.features[j]
+            found[
+                feature.name if feature.variable in used else self.schema.names[feature.variable]
+            ] = reason
+        return found
+
+    @property
     def priors(self) -> Vector:
         given = self.sample.priors
         return self.whole.n / self.whole.total if given is None else given
 
-    @property
+    @cached_property
     def origin(self) -> Vector:
-        """What to subtract from the features in use, lest a large mean drown their spread."""
-        mean = self.moments.mean
-        return np.where(np.abs(mean) > 100 * self.moments.sd, mean, 0)
+        """What to subtract from the numbers in use, lest a large mean drown their spread.
+
+        It is a round figure, so that every export holds it exactly.
+        """
+        mean, sd, origin = self.moments.mean, self.moments.sd, np.zeros(len(self.columns))
+        for k in np.flatnonzero((np.abs(mean) > 100 * sd) & (sd > 0)):
+            if not self.features[k].dummy:
+                origin[k] = round(float(mean[k]), -int(np.floor(np.log10(sd[k]))))
+        return origin
 
     @cached_property
     def matrix(self) -> "partial[Matrix]":

@@ -15,7 +15,7 @@ from discrim.data.roles import Roles
 from discrim.data.sample import Cases, Missing, Sample
 from discrim.data.schema import Category, Number, Schema
 from discrim.data.source import Source
-from discrim.data.survey import Summary, Typed, summaries
+from discrim.data.survey import Coding, Summary, Typed, summaries
 from discrim.errors import DataError, counted, folded, listed
 from discrim.partitions import Partitions
 
@@ -32,9 +32,9 @@ class Account:
 
 
 def read_sample(
-    source: Source, given: Roles, missing: Missing = "drop"
+    source: Source, given: Roles, missing: Missing = "drop", coding: Coding | None = None
 ) -> tuple[Sample, Account]:
-    """The table's cases of known group."""
+    """The table's cases of known group. A `coding` gives their `X` in place of the predictors."""
     roles, account = given.resolved(source.names), Account()
     choosing = given.predictors is None
     kinds = _kinds(source, roles)
@@ -48,7 +48,9 @@ def read_sample(
     texts = [roles.group, *(name for name in kinds if kinds[name] == "text"), *roles.extra_labels]
     texts = list(dict.fromkeys(texts))
     read = cells.columns(source, numbers, texts)
-    typed = source.pieces.map(partial(Typed.of, *([read[n] for n in ns] for ns in (numbers, texts))))
+    typed = source.pieces.map(
+        partial(Typed.of, *([read[n] for n in ns] for ns in (numbers, texts)), coding)
+    )
     sizes, found = typed.total(lambda piece: ([piece.rows], summaries(piece)))
     summary = dict(zip([*numbers, *texts], found, strict=True))
     account.rows = sum(sizes)
@@ -63,17 +65,22 @@ def read_sample(
         _inspect(name, summary[name], name == roles.group, account)
     if not source.decimal and any(column.decimal == "," for column in read.values()):
         account.notes.append("Read a comma in a number as its decimal mark.")
-    levels = {name: tuple(cells.in_order(list(summary[name].levels))) for name in texts if name in summary}
+    levels = {
+        name: tuple(cells.in_order(list(summary[name].levels))) for name in texts if name in summary
+    }
     schema = Schema(
         tuple(Category(name=n, levels=levels[n]) if n in levels else Number(name=n) for n in kinds)
     )
-    _check_schema(schema, account)
+    if coding is None:
+        _check_schema(schema, account)
     groups = levels[roles.group]
     extras = dict(zip(given.extra_numbers, roles.extra_numbers, strict=True))
     extras |= dict(zip(given.extra_labels, roles.extra_labels, strict=True))
     coder = _Coder(schema.names, levels, roles.group, weight, extras, missing)
     coded = typed.map(coder, accumulate(sizes, initial=0)).persist()
-    order = [*map(cells.label, source.orders.get(roles.group, groups if cells.numeric(groups) else []))]
+    order = [
+        *map(cells.label, source.orders.get(roles.group, groups if cells.numeric(groups) else []))
+    ]
     sample = Sample(
         schema,
         groups,
@@ -193,13 +200,13 @@ class _Coder:
             return piece.coded(name, self.levels.get(name))
 
         g = len(self.levels[self.group])
-        X = np.array([coded(name) for name in self.predictors]).T
+        X = np.array([coded(name) for name in self.predictors]).T if piece.X is None else piece.X
         y = np.nan_to_num(coded(self.group), nan=g).astype(int)
         w = coded(self.weight) if self.weight else np.ones(piece.rows)
         row = offset + 1 + np.arange(piece.rows)
         extras = {key: coded(name) for key, name in self.extras.items()}
         blank = np.isnan(X) & (self.missing == "drop")
-        lost = [y >= 0, w == 0, *blank.T]
+        lost = [y >= 0, w == 0, *blank.T[: len(self.predictors)]]
         counts = np.array([np.bincount(y[rows], minlength=g + 1) for rows in lost])
         kept = (y < g) & (w != 0) & ~blank.any(axis=1)
         bad = [(int(row[i]), str(w[i])) for i in np.flatnonzero(kept & ~(w > 0))[:1]]
@@ -223,13 +230,15 @@ def _account_for_rows(
         )
     rows, weightless, blank = losses.counts[0], losses.counts[1], losses.counts[2:]
     reasons = Counter({f"no {group!r}": rows[-1], "weight 0": weightless[:-1].sum()})
-    reasons.update({f"no {n!r}": b[:-1].sum() for n, b in zip(sample.schema.names, blank, strict=True)})
+    reasons.update(
+        {f"no {n!r}": b[:-1].sum() for n, b in zip(sample.schema.names, blank, strict=True)}
+    )
     account.excluded = {reason: int(count) for reason, count in (+reasons).items()}
     if account.excluded:
         why = ", ".join(f"{count:,} with {reason}" for reason, count in account.excluded.items())
         account.notes.append(f"Left out {counted(account.rows - sample.rows, 'row')}: {why}.")
     for k in np.flatnonzero(sample.counts[0] == 0):
-        if rows[k] > 1 and blank[:, k].max() == rows[k]:
+        if rows[k] > 1 and blank[:, k].max(initial=0) == rows[k]:
             raise DataError(
                 f"Column {sample.schema.names[blank[:, k].argmax()]!r} is blank for every case of "
                 f"{sample.groups[k]!r}, so that group would have no cases. Leave the column out, "

@@ -75,7 +75,7 @@ class Schema(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         """The features of cases with no unusable cell. Say if there may be `blanks`."""
         blank = np.isnan(X) if blanks else None
         if blank is not None:
-            X = np.where(blank, [_stand_in(variable) for variable in self.variables], X)
+            X = np.where(blank, [stand_in(variable) for variable in self.variables], X)
         if self.plain:
             return X
         F, columns = np.empty((len(self.features), len(X))), np.ascontiguousarray(X.T)
@@ -104,7 +104,8 @@ class Schema(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         return X
 
 
-def _stand_in(variable: Number | Category) -> float:
+def stand_in(variable: Number | Category) -> float:
+    """What a blank is coded as. A category with a gap then has none of its levels."""
     if isinstance(variable, Number):
         return variable.mean
     return -1 if variable.gap else variable.usual

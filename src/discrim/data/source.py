@@ -68,7 +68,9 @@ def from_frame(data: Any) -> Source:
         names,
         InMemory(split(to_polars(data))),
         nominal=frozenset(name for name in names if types[name] in (nw.Categorical, nw.Enum)),
-        orders={n: list(map(str, t.categories)) for n, t in types.items() if isinstance(t, nw.Enum)},
+        orders={
+            n: list(map(str, t.categories)) for n, t in types.items() if isinstance(t, nw.Enum)
+        },
     )
 
 

@@ -1,33 +1,43 @@
 """The first pass over a table: its cells typed, and a summary of each column that adds up."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 
-from discrim.arrays import Index, Vector
+from discrim.arrays import Index, Matrix, Vector
 from discrim.data import limits
 from discrim.data.cells import Column
+
+Coding = Callable[[pl.DataFrame], Matrix]
 
 
 @dataclass(frozen=True)
 class Typed:
-    """One partition's columns in use. `faults` are (row, cell) for numbers that are unusable."""
+    """One partition's columns in use. `faults` are (row, cell) for numbers that are unusable.
+
+    `X` holds the predictors if they were coded already, by a saved rule.
+    """
 
     rows: int
     numbers: dict[str, Vector]
     labels: dict[str, tuple[Index, list[str], bool]]
     faults: dict[str, list[tuple[int, str]]]
+    X: Matrix | None
 
     @classmethod
-    def of(cls, numbers: list[Column], texts: list[Column], frame: pl.DataFrame) -> "Typed":
+    def of(
+        cls, numbers: list[Column], texts: list[Column], coding: Coding | None, frame: pl.DataFrame
+    ) -> "Typed":
         values = {column.name: column.numbers(frame) for column in numbers}
         faults = {
             name: [(i + 1, str(frame[name][i])) for i in np.flatnonzero(np.isinf(x))[:9].tolist()]
             for name, x in values.items()
         }
-        return cls(len(frame), values, {c.name: c.labels(frame) for c in texts}, faults)
+        labels = {column.name: column.labels(frame) for column in texts}
+        return cls(len(frame), values, labels, faults, coding(frame) if coding else None)
 
     def coded(self, name: str, levels: tuple[str, ...] | None) -> Vector:
         """A column as the schema holds it; `levels` is None for a number."""

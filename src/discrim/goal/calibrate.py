@@ -36,7 +36,14 @@ class Scores:
 
     def __add__(self, other: "Scores") -> "Scores":
         least, most = np.minimum(self.least, other.least), np.maximum(self.most, other.most)
-        return Scores(self.centre, self.spread, self.weight + other.weight, self.sums + other.sums, least, most)
+        return Scores(
+            self.centre,
+            self.spread,
+            self.weight + other.weight,
+            self.sums + other.sums,
+            least,
+            most,
+        )
 
     def curve(self, k: int) -> tuple[float, float]:
         """Slope and offset of the log-odds of group k + 1 against group k, were they equal in size."""
@@ -63,7 +70,9 @@ class Scores:
         return sums.ravel()[used] / w, w * stress[side], targets[side]
 
 
-def _binned(weights: Vector, centre: float, spread: float, order: list[int], cases: Cases) -> Scores:
+def _binned(
+    weights: Vector, centre: float, spread: float, order: list[int], cases: Cases
+) -> Scores:
     g, score = len(order), cases.X @ weights
     rank = np.zeros(max(order) + 1, dtype=int)
     rank[order] = np.arange(g)

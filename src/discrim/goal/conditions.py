@@ -42,9 +42,13 @@ class Condition:
 
         A weight that is not in use, such as a reference level's, is 0.
         """
-        choices = [[factor * row for row in _weights(design, *w)] for w, factor in self.terms.items()]
+        choices = [
+            [factor * row for row in _weights(design, *w)] for w, factor in self.terms.items()
+        ]
         if np.prod([float(len(rows)) for rows in choices]) > 256:
-            raise OptionError(f"The condition {self.text!r} spans too many pieces. Use fewer knots.")
+            raise OptionError(
+                f"The condition {self.text!r} spans too many pieces. Use fewer knots."
+            )
         return np.array([np.sum(rows, axis=0) for rows in product(*choices)])
 
 
@@ -116,7 +120,9 @@ def _about(text: str, groups: Sequence[str]) -> tuple[str | None, str | None, st
 
 def _with_placeholders(text: str, schema: Schema) -> tuple[str, dict[str, Weight]]:
     """Python's parser reads the rest, once every name has become an identifier."""
-    names = [n for n in sorted(schema.names, key=len, reverse=True) if not re.fullmatch(r"[\d.]+", n)]
+    names = [
+        n for n in sorted(schema.names, key=len, reverse=True) if not re.fullmatch(r"[\d.]+", n)
+    ]
     name = rf"{_QUOTED}|(?<![\w.])(?:{'|'.join(map(re.escape, names)) or '(?!)'}|[^\W\d][\w.]*)(?![\w.])"
     weights: dict[str, Weight] = {}
 

@@ -111,17 +111,23 @@ def _fit_pairs(design: Design, spec: PairSpec, near: GoalFit | None) -> GoalFit:
     if len(pairs) == 1:
         link = Chain((0, 1), *curves_)
     weights = np.column_stack([plane.optimum.weights for plane in planes])
-    return GoalFit(spec, Rule(design.origin, weights, -b, link, sample.costs if spec.tiered else None), planes)
+    return GoalFit(
+        spec, Rule(design.origin, weights, -b, link, sample.costs if spec.tiered else None), planes
+    )
 
 
 def _fit_intervals(design: Design, spec: IntervalSpec, near: GoalFit | None) -> GoalFit:
     sample, space = design.sample, Space.of(design)
     g = len(sample.groups)
     if sample.priors is not None and not spec.tiered:
-        raise OptionError(f"Form {spec.form!r} cuts where its intervals meet, so it takes no priors.")
+        raise OptionError(
+            f"Form {spec.form!r} cuts where its intervals meet, so it takes no priors."
+        )
     labels = None if spec.search else sample.order or (sample.groups if g == 2 else None)
     if labels is None and (named := [c.text for c in spec.conditions if c.toward]):
-        raise OptionError(f"The condition {named[0]!r} names a group, so it needs the order. Give it.")
+        raise OptionError(
+            f"The condition {named[0]!r} names a group, so it needs the order. Give it."
+        )
 
     def program(steps: Steps) -> Program:
         found = interval_program(space, steps, spec)
@@ -141,9 +147,18 @@ def _fit_intervals(design: Design, spec: IntervalSpec, near: GoalFit | None) -> 
     if spec.tiered:
         curves = _with_priors(found, scores)
     else:
-        curves = [scores.curve_through(k, cut, np.ones(2)) for k, cut in enumerate(intervals.cuts.tolist())]
+        curves = [
+            scores.curve_through(k, cut, np.ones(2))
+            for k, cut in enumerate(intervals.cuts.tolist())
+        ]
     link = Chain(found.program.order, *zip(*curves, strict=True))
-    rule = Rule(design.origin, found.weights[:, None], np.zeros(1), link, sample.costs if spec.tiered else None)
+    rule = Rule(
+        design.origin,
+        found.weights[:, None],
+        np.zeros(1),
+        link,
+        sample.costs if spec.tiered else None,
+    )
     return GoalFit(spec, rule, [Plane(found, intervals.cuts, curves, intervals)], ranking)
 
 
@@ -210,7 +225,9 @@ def _refuse_null(fit: GoalFit) -> None:
     elif fit.spec.tiered and fit.spec.penalty:
         cause = f"a penalty of {fit.spec.penalty:g} forces every weight to 0. Lower it"
     elif np.ptp(found.program.space.means, axis=0).max() > 1e-9:
-        cause = "all weights are 0 at this model's optimum. Try another form, order or normalization"
+        cause = (
+            "all weights are 0 at this model's optimum. Try another form, order or normalization"
+        )
     raise NoDiscriminantError(f"No discriminant found: {cause}.")
 
 
@@ -219,7 +236,9 @@ def _refuse_collapse(plane: Plane) -> None:
     design = found.program.space.design
     shares = plane.on_boundary() / design.moments.n[list(found.program.order)]
     if not found.null and (shares > 0.5).all():
-        heavy = np.argsort(-np.abs(found.standardized))[: min(3, np.count_nonzero(found.standardized))]
+        heavy = np.argsort(-np.abs(found.standardized))[
+            : min(3, np.count_nonzero(found.standardized))
+        ]
         raise NoDiscriminantError(
             f"No discriminant found for {listed(plane.labels)}: the rule collapsed onto "
             f"{listed(design.names[k] for k in heavy)} and leaves at least {shares.min():.0%} of each "

@@ -74,7 +74,9 @@ def _paper_form(space: Space, steps: Steps, spec: IntervalSpec, c: Vector) -> Pr
     def kinds(cases: Cases) -> tuple[Index, Vector]:
         return np.array([cases.y, cases.y + g]), np.tile(np.where(cases.w > 0, np.inf, 0), 2)
 
-    inside = space.rows(np.repeat([1.0, -1.0], g), np.vstack([stray_low - low, stray_high + high]), [0], kinds)
+    inside = space.rows(
+        np.repeat([1.0, -1.0], g), np.vstack([stray_low - low, stray_high + high]), [0], kinds
+    )
     side = Terms.at_least(np.hstack([np.zeros((len(rows), space.size)), rows]), bounds)
     lp = TallLP(np.concatenate([np.zeros(space.size + 2 * g), cost]), inside, side)
     order = tuple(j for step in steps for j in step)
@@ -111,4 +113,6 @@ class Intervals:
             # A bound that nothing presses on is drawn in as far as the optimum allows.
             low = np.clip(least + alphas[:, 0], low, high)
             high = np.clip(most - alphas[:, 1], low, high)
-        return cls(low, high, np.maximum.accumulate((high[:-1] + low[1:]) / 2), np.maximum(alphas, 0))
+        return cls(
+            low, high, np.maximum.accumulate((high[:-1] + low[1:]) / 2), np.maximum(alphas, 0)
+        )

@@ -31,7 +31,9 @@ def search(g: int, program: Callable[[Steps], Program], mirrored: bool, wanted: 
     heap: list[tuple[float, int, Ends, Optimum]] = []
     ranked: list[Optimum] = []
     solved = 0
-    fresh: list[Ends] = [((a,), (b,)) for a, b in permutations(range(g), 2) if a < b or not mirrored]
+    fresh: list[Ends] = [
+        ((a,), (b,)) for a, b in permutations(range(g), 2) if a < b or not mirrored
+    ]
     while True:
         for low, high in fresh:
             middle = _middle(g, low, high)

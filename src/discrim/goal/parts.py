@@ -21,7 +21,9 @@ Assign = Callable[[Cases], Index]
 def in_parts(design: Design, parts: int | Mapping[Any, int] | str) -> tuple[Design, Index]:
     """The design with parts as its groups, and the group that each part belongs to."""
     sample = design.sample
-    assign, owners = _by_column(design, parts) if isinstance(parts, str) else _by_clusters(design, parts)
+    assign, owners = (
+        _by_column(design, parts) if isinstance(parts, str) else _by_clusters(design, parts)
+    )
     _check_count(len(owners))
     numbers = [1 + int((owners[:k] == j).sum()) for k, j in enumerate(owners)]
     labels = tuple(f"{sample.groups[j]} (part {n})" for j, n in zip(owners, numbers, strict=True))
@@ -46,7 +48,9 @@ def _by_column(design: Design, column: str) -> tuple[Assign, Index]:
     def key(cases: Cases) -> Index:
         return cases.y * (limits.LEVELS + 1) + np.nan_to_num(cases.extras[column] + 1).astype(int)
 
-    keys = np.unique(design.sample.cases.total(lambda cases: np.unique(key(cases)[cases.w > 0]).tolist()))
+    keys = np.unique(
+        design.sample.cases.total(lambda cases: np.unique(key(cases)[cases.w > 0]).tolist())
+    )
     return lambda cases: np.searchsorted(keys[:-1], key(cases)), keys // (limits.LEVELS + 1)
 
 
@@ -69,7 +73,9 @@ def _by_clusters(design: Design, parts: int | Mapping[Any, int]) -> tuple[Assign
         return np.asarray(np.where(owners == cases.y[:, None], closeness, -np.inf).argmax(axis=1))
 
     def measure(centres: Matrix, owners: Index, apart: bool, cases: Cases) -> Moments:
-        return Moments.of(matrix(cases) / sd, nearest(centres, owners, cases), cases.w, len(owners), apart)
+        return Moments.of(
+            matrix(cases) / sd, nearest(centres, owners, cases), cases.w, len(owners), apart
+        )
 
     centres, owners = (design.moments.m - design.origin) / sd, np.arange(len(groups))
     for _ in range(wanted.max() - 1):

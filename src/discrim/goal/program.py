@@ -81,13 +81,17 @@ class Program:
         if not spec.policy.groups:
             return self
         space, labels, none = self.space, self.labels, np.empty(0)
-        X = (space.design.matrix(Cases(spec.policy.X, none, none, none)) - space.centre) / space.scale
+        X = (
+            space.design.matrix(Cases(spec.policy.X, none, none, none)) - space.centre
+        ) / space.scale
         clear, limits = 1 if spec.tiered else 1e-3, []
         for i, group in enumerate(spec.policy.groups):
             if group in labels:
                 k = labels.index(group)
                 above = np.where(np.arange(len(self.cuts)) < k, 1, -1)[:, None]
-                rows = (above * self.row(np.tile(X[i], (len(above), 1)), -self.cuts))[max(k - 1, 0) : k + 1]
+                rows = (above * self.row(np.tile(X[i], (len(above), 1)), -self.cuts))[
+                    max(k - 1, 0) : k + 1
+                ]
                 limits.append(Limit.of(f"policy case {i + 1} is {group}", rows, 1, clear))
         return self.also(*limits)
 
@@ -181,7 +185,9 @@ class Optimum:
         end = len(self.program.lp.side)
         for limit in limits:
             end += len(limit.terms)
-            eased = replace(limit.terms, r=limit.terms.r - 1e-6 * np.abs(limit.rate / limit.rate.max()))
+            eased = replace(
+                limit.terms, r=limit.terms.r - 1e-6 * np.abs(limit.rate / limit.rate.max())
+            )
             others = [replace(x, terms=eased) if x is limit else x for x in limits]
             near = replace(self.program, limits=others).attempt(self.nearby())
             duals = (near if near.status is Status.OPTIMAL else self.solution).duals

@@ -3,7 +3,8 @@
 The solver's ranging would describe only the rows it held, and not the whole problem.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -16,7 +17,6 @@ from discrim.errors import DiscrimError
 from discrim.goal.fit import GoalFit, Plane, fit_goal
 from discrim.goal.program import Limit
 from discrim.goal.spec import PairSpec
-from discrim.goal.two_groups import goal_weights
 from discrim.solver import Rows, Status
 
 
@@ -39,7 +39,11 @@ def rise_without(fit: GoalFit) -> dict[str, float]:
             if optimum.standardized[own].any():
                 zero = Limit.of(name, program.row(np.eye(program.space.size)[own]), 0, 0)
                 without = program.also(zero).attempt()
-                rise = without.objective - optimum.objective if without.status is Status.OPTIMAL else np.inf
+                rise = (
+                    without.objective - optimum.objective
+                    if without.status is Status.OPTIMAL
+                    else np.inf
+                )
             found[name] = found.get(name, 0) + max(rise, 0)
     return found
 
@@ -56,42 +60,30 @@ def _on_goal(z: Vector, rows: Rows) -> Vector:
     return np.unique(np.flatnonzero(on) % max(len(rows.A), 1))
 
 
-def sweep(design: Design, fit: GoalFit, times: Sequence[float]) -> Iterator[tuple[float, GoalFit | None]]:
-    """The fit with h multiplied by each of `times`, or None where there is none."""
-    spec = fit.spec
-    assert isinstance(spec, PairSpec)
-    h = max(goal_weights(p.optimum.program.space, *p.optimum.program.order, spec)[0] for p in fit.planes)  # type: ignore[call-arg]
-    for factor in times:
-        varied, scaled = design, replace(spec, h=h if isinstance(h, str) else h * factor)
-        if isinstance(h, str):
-            varied = replace(design, sample=design.sample.mapped(partial(_times, h, factor)))
+def sweep(
+    design: Design, fit: GoalFit, factors: Sequence[float]
+) -> Iterator[tuple[float, GoalFit | None]]:
+    """The fit with h multiplied by each factor, or None where there is none."""
+    assert isinstance(fit.spec, PairSpec)
+    for factor in factors:
         try:
-            yield factor if isinstance(h, str) else h * factor, fit_goal(varied, scaled, fit)
+            yield factor, fit_goal(design, replace(fit.spec, h_times=factor), fit)
         except DiscrimError:
-            yield factor if isinstance(h, str) else h * factor, None
+            yield factor, None
 
 
-def _times(column: str, factor: float, cases: Cases) -> Cases:
-    return replace(cases, extras=cases.extras | {column: cases.extras[column] * factor})
-
-
-def bootstrap(design: Design, fit: GoalFit, weights: Iterator["partial[Vector]"]) -> Matrix:
-    """The weights under each resampling that has a fit: shape (resamples, planes, features).
+def bootstrap(design: Design, fit: GoalFit, draws: Iterable[Callable[[Cases], Vector]]) -> Matrix:
+    """The weights under each draw of case weights that has a fit: (draws, planes, features).
 
     The coding stays fixed, or the weights would not be of the same things.
     """
     found = []
-    for reweigh in weights:
-        sample = replace(design.sample.weighted(reweigh), schema=design.schema)
-        again = replace(design, sample=sample, whole=sample.moments(False))
-        if not again.whole.n.all():
-            continue
-        varies = ~again.constant(again.moments.T)
-        try:
-            refit = fit_goal(again.without(~varies, ""), fit.spec, fit)
-        except DiscrimError:
-            continue
-        if [plane.labels for plane in refit.planes] == [plane.labels for plane in fit.planes]:
-            found.append(np.zeros(fit.weights.shape))
-            found[-1][:, varies] = refit.weights
+    for draw in draws:
+        sample = replace(design.sample.weighted(draw), schema=design.schema)
+        with suppress(DiscrimError):
+            again = fit_goal(
+                replace(design, sample=sample, whole=sample.moments(False)), fit.spec, fit
+            )
+            if [plane.labels for plane in again.planes] == [plane.labels for plane in fit.planes]:
+                found.append(again.weights)
     return np.array(found)

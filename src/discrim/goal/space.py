@@ -38,7 +38,7 @@ class Space:
         matrix, moments = design.matrix, design.moments
         cases = design.sample.cases.map(lambda cases: replace(cases, X=matrix(cases)))
         # Dummies stay uncentred, which keeps them sparse for HiGHS.
-        mean = np.where([f.dummy for f in design.features], design.origin, moments.mean)
+        mean = np.where([f.dummy for f in design.features], 0, moments.mean)
         return cls(design, cases, mean - design.origin, moments.sd, (moments.m - mean) / moments.sd)
 
     def between(self, a: int, b: int) -> "Space":
@@ -60,7 +60,10 @@ class Space:
         n, means = self.design.moments.n, self.means / self.penalty_unit
         return float(
             min(
-                min(0.1 / np.sqrt(4 * n[a] * n[b] / (n[a] + n[b])), np.abs(means[a] - means[b]).max() / 6)
+                min(
+                    0.1 / np.sqrt(4 * n[a] * n[b] / (n[a] + n[b])),
+                    np.abs(means[a] - means[b]).max() / 6,
+                )
                 for a, b in combinations(groups, 2)
             )
         )
@@ -70,10 +73,16 @@ class Space:
         """The pooled covariance in standardised units, with a little added so that it inverts."""
         moments = self.design.moments
         ridge = 1e-3 + self.size / moments.total
-        return moments.W / moments.total / np.outer(self.scale, self.scale) + ridge * np.eye(self.size)  # type: ignore[no-any-return]
+        return moments.W / moments.total / np.outer(self.scale, self.scale) + ridge * np.eye(
+            self.size
+        )  # type: ignore[no-any-return]
 
     def rows(
-        self, sign: Vector, extra: Matrix, goals: Sequence[float], kinds: Callable[[Cases], tuple[Index, Vector]]
+        self,
+        sign: Vector,
+        extra: Matrix,
+        goals: Sequence[float],
+        kinds: Callable[[Cases], tuple[Index, Vector]],
     ) -> Partitions[Rows]:
         """`kinds` gives the kind and the weight u of each row: shape (rows for each case, cases)."""
         column, centre, scale = np.array(goals, dtype=float)[:, None], self.centre, self.scale

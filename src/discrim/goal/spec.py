@@ -37,12 +37,16 @@ class Spec:
     def scale(self) -> Normalization:
         return "margin" if self.tiered else self.normalization or "means"
 
-    def _check(self, forms: Sequence[str], scales: Sequence[str], only: Mapping[str, Sequence[str]]) -> None:
+    def _check(
+        self, forms: Sequence[str], scales: Sequence[str], only: Mapping[str, Sequence[str]]
+    ) -> None:
         """`only` names the forms that each option belongs to."""
         if self.form not in forms:
             raise OptionError(f"There is no form {self.form!r}. The forms are {listed(forms)}.")
         if self.normalization not in (None, *scales):
-            raise OptionError(f"normalization is one of {listed(scales)}, not {self.normalization!r}.")
+            raise OptionError(
+                f"normalization is one of {listed(scales)}, not {self.normalization!r}."
+            )
         for option, owners in {"penalty": ["tiered"], "normalization": forms[1:], **only}.items():
             value = getattr(self, option)
             if value is not None and value is not False and self.form not in owners:
@@ -62,6 +66,7 @@ class PairSpec(Spec):
     """
 
     h: float | str | None = None
+    h_times: float = 1
     k: float | str | None = None
     pool: str | None = None
     parts: int | Mapping[Any, int] | str | None = None
@@ -71,7 +76,9 @@ class PairSpec(Spec):
         self._check(["tiered", *"ABCD"], ["means", "boundary", "margin"], only)
         for option, shared in (("h", self.form in "BD"), ("k", self.form in "CD")):
             if shared and isinstance(getattr(self, option), str):
-                raise OptionError(f"Form {self.form} has one {option} for all cases. Give a number.")
+                raise OptionError(
+                    f"Form {self.form} has one {option} for all cases. Give a number."
+                )
         if self.parts is not None and self.policy.groups:
             raise OptionError("Policy cases cannot be combined with parts. Leave one out.")
 

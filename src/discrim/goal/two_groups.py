@@ -43,7 +43,7 @@ def emphasis(space: Space, a: int, b: int) -> Vector:
     return np.asarray(weight / weight.min())
 
 
-def goal_weights(space: Space, a: int, b: int, spec: PairSpec) -> tuple[float | str, float | str]:
+def _goal_weights(space: Space, a: int, b: int, spec: PairSpec) -> tuple[float | str, float | str]:
     """h and k. The default h is twice what keeps the objective bounded."""
     n, k = space.design.moments.n[[a, b]], 1 if spec.k is None else spec.k
     if spec.h is not None:
@@ -57,7 +57,9 @@ def _value(weight: float | str, cases: Cases) -> Vector:
         return np.full(len(cases.y), float(weight))
     values = cases.extras[weight]
     for i in np.flatnonzero(~((values >= 0) & (values < np.inf)))[:1]:
-        raise DataError(f"{weight!r}, row {cases.row[i]}: give a number of 0 or more, not {values[i]}.")
+        raise DataError(
+            f"{weight!r}, row {cases.row[i]}: give a number of 0 or more, not {values[i]}."
+        )
     return values
 
 
@@ -68,8 +70,12 @@ def _paper_form(space: Space, a: int, b: int, spec: PairSpec) -> Program:
     leaves the hinge the weight h − k. A case that shares its α is a hard row.
     """
     one_alpha, one_d = spec.form in "BD", spec.form in "CD"
-    (h, k), stress, goal = goal_weights(space, a, b, spec), emphasis(space, a, b), float(spec.scale == "margin")
-    column = spec.pool
+    (h, k), stress, goal = (
+        _goal_weights(space, a, b, spec),
+        emphasis(space, a, b),
+        float(spec.scale == "margin"),
+    )
+    column, times = spec.pool, spec.h_times
 
     def pool(cases: Cases) -> Index:
         """0 for a case with its own α."""
@@ -81,13 +87,19 @@ def _paper_form(space: Space, a: int, b: int, spec: PairSpec) -> Program:
     if pools > MOST_POOLS:
         raise DataError(f"{column!r} names {pools} pools; the limit is {MOST_POOLS}. Merge some.")
     sign = np.tile([-1.0, 1.0], pools + 1)  # a row's kind is 2·pool + side
-    alphas = np.eye(pools + 1)[:, 1:].repeat(2, axis=0) / (np.tile(stress, pools + 1)[:, None] if one_alpha else 1)
+    alphas = np.eye(pools + 1)[:, 1:].repeat(2, axis=0) / (
+        np.tile(stress, pools + 1)[:, None] if one_alpha else 1
+    )
     extra = np.column_stack([-sign, alphas, -np.ones((len(sign), int(one_d)))])
 
     def prices(cases: Cases) -> tuple[Index, Vector, Vector]:
         """Each case's kind, and the weights on its α and on its own d."""
         side = (cases.y == b).astype(int)
-        return 2 * pool(cases) + side, cases.w * _value(h, cases) * stress[side], cases.w * _value(0 if one_d else k, cases)
+        return (
+            2 * pool(cases) + side,
+            cases.w * _value(h, cases) * (times * stress[side]),
+            cases.w * _value(0 if one_d else k, cases),
+        )
 
     def kinds(cases: Cases) -> tuple[Index, Vector]:
         kind, on_alpha, on_d = prices(cases)
@@ -96,7 +108,9 @@ def _paper_form(space: Space, a: int, b: int, spec: PairSpec) -> Program:
                 f"The model is unbounded: in row {cases.row[i]}, h is below k, so its α and d can "
                 "grow together for ever. Make every h at least its k."
             )
-        return kind[None], np.where((kind > 1) & (cases.w > 0), np.inf, (on_alpha - on_d) * (kind < 2))
+        return kind[None], np.where(
+            (kind > 1) & (cases.w > 0), np.inf, (on_alpha - on_d) * (kind < 2)
+        )
 
     def rewarded(cases: Cases) -> tuple[Index, Vector]:
         kind, _, on_d = prices(cases)
@@ -107,7 +121,10 @@ def _paper_form(space: Space, a: int, b: int, spec: PairSpec) -> Program:
 
     rows = partial(space.rows, sign, extra, [goal])
     reward, rewards = rows(rewarded).total(_weighted_sum)
-    shared = [*([h] if one_alpha else space.cases.total(pooled)), *([-float(k)] if one_d else [])]
+    shared = [
+        *([float(h) * times] if one_alpha else space.cases.total(pooled)),
+        *([-float(k)] if one_d else []),
+    ]
     c = np.concatenate([np.zeros(space.size + 1), shared]) - reward
     lp = TallLP(c, rows(kinds), Terms.at_least(np.eye(len(c))[space.size + 1 :], 0))
     return Program(
@@ -132,7 +149,10 @@ def _start(space: Space, a: int, b: int, spec: PairSpec, shared: int) -> Start:
 def _runaway(space: Space, a: int, b: int, spec: PairSpec, h: float | str, k: float | str) -> str:
     n = space.design.moments.n[[a, b]]
     least = {"A": n.max() / n.min(), "B": 2 * n.max()}.get(spec.form, 1)
-    given = ", ".join(f"{name} = {x:g}" if not isinstance(x, str) else f"{name} from {x!r}" for name, x in (("h", h), ("k", k)))
+    given = ", ".join(
+        f"{name} = {x:g}" if not isinstance(x, str) else f"{name} from {x!r}"
+        for name, x in (("h", h), ("k", k))
+    )
     if spec.scale == "means":
         fix = f"Make h at least {least:g} times k."
     else:

@@ -56,16 +56,19 @@ class Reader:
         return X.T
 
 
-def positions(column: Column, frame: pl.DataFrame, levels: tuple[str, ...]) -> Matrix:
-    """Each cell's position among `levels`: NaN for a blank, infinity for any other value.
+def any_case(levels: tuple[str, ...]) -> bool:
+    """A value in another letter case is the same level, unless some levels differ only in case."""
+    return len({level.lower() for level in levels}) == len(levels)
 
-    A value in another letter case is the same level, unless the levels differ only in case.
-    """
+
+def positions(column: Column, frame: pl.DataFrame, levels: tuple[str, ...]) -> Matrix:
+    """Each cell's position among `levels`: NaN for a blank, infinity for any other value."""
     codes, found, _ = column.labels(frame)
     position = {level: k for k, level in enumerate(levels)}
-    loose = {level.lower(): k for k, level in enumerate(levels)}
-    loose = loose if len(loose) == len(levels) else {}
-    return np.array([*(position.get(x, loose.get(x.lower(), np.inf)) for x in found), np.nan])[codes]
+    loose = {level.lower(): k for k, level in enumerate(levels)} if any_case(levels) else {}
+    return np.array([*(position.get(x, loose.get(x.lower(), np.inf)) for x in found), np.nan])[
+        codes
+    ]
 
 
 def judge_all(model: "Model", data: Any, answer: Callable[[Judgement], Matrix]) -> Matrix:
@@ -126,7 +129,9 @@ def classified(model: "Model", source: Source) -> Iterator[pl.DataFrame]:
 def classify_frame(model: "Model", data: Any) -> Any:
     """A frame of the same library as `data`."""
     if is_dask(data):
-        return data.map_partitions(partial(classify_frame, model), meta=classify_frame(model, data.head(1)))
+        return data.map_partitions(
+            partial(classify_frame, model), meta=classify_frame(model, data.head(1))
+        )
     source = from_frame(data)
     read = Reader.of(model.schema, source)
     answers = pl.concat(source.pieces.each(partial(_answers, model, read)))
@@ -152,22 +157,29 @@ def _answers(model: "Model", read: Reader, frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _notes(
-    model: "Model", read: Reader, frame: pl.DataFrame, X: Matrix, result: tuple[Judgement, Mask] | None
+    model: "Model",
+    read: Reader,
+    frame: pl.DataFrame,
+    X: Matrix,
+    result: tuple[Judgement, Mask] | None,
 ) -> pl.Series:
     notes: list[pl.Expr] = []
+    usable = model.usable(X)
 
     def note(rows: Mask, text: str, column: Column | None = None, after: str = "") -> None:
         if rows.any():
             words = pl.lit(text)
             if column:
-                words += pl.lit(frame[column.name].cast(pl.String).str.strip_chars()) + pl.lit(after)
+                words += pl.lit(frame[column.name].cast(pl.String).str.strip_chars()) + pl.lit(
+                    after
+                )
             notes.append(pl.when(pl.Series(rows)).then(words))
 
     for j, (variable, column) in enumerate(zip(model.schema.variables, read.columns, strict=True)):
         x, name = X[:, j], variable.name
         if not variable.gap:
             note(np.isnan(x), f"{name} filled in" if model.fill else f"{name} is blank")
-        unusable = np.abs(x) >= 1e100
+        unusable = ~usable[:, j] & ~np.isnan(x)
         if isinstance(variable, Category):
             note(unusable, f"{name} is '", column, "', a level not seen in training")
             continue
@@ -175,14 +187,21 @@ def _notes(
         if model.spreads:
             spread = model.spreads[j]
             far = ((x < spread.plausible[0]) | (x > spread.plausible[1])) & ~unusable
-            note(far, f"{name} is ", column, f", far outside the training range {spread.low:g} to {spread.high:g}")
+            note(
+                far,
+                f"{name} is ",
+                column,
+                f", far outside the training range {spread.low:g} to {spread.high:g}",
+            )
     if result:
         judged, scored = result
         for text, raised in flags(model, judged).items():
             note(scored & (raised > 0), text)
     if not notes:
         return pl.repeat(None, len(frame), dtype=pl.String, eager=True)
-    return pl.select(pl.concat_str(notes, separator="; ", ignore_nulls=True).replace("", None)).to_series()
+    return pl.select(
+        pl.concat_str(notes, separator="; ", ignore_nulls=True).replace("", None)
+    ).to_series()
 
 
 def flags(model: "Model", judged: Judgement) -> dict[str, Any]:

@@ -28,7 +28,9 @@ class Squares(_Link, tag="squares"):
     def evidence(self, ops: Algebra, scores: Sequence[Value]) -> list[Value]:
         p = len(scores) // len(self.constants)
         return [
-            ops.let(f"evidence {j + 1}", total([s * s for s in scores[j * p : j * p + p]]) * -0.5 + c)
+            ops.let(
+                f"evidence {j + 1}", total([s * s for s in scores[j * p : j * p + p]]) * -0.5 + c
+            )
             for j, c in enumerate(self.constants)
         ]
 
@@ -73,7 +75,9 @@ class Pairwise(_Link, tag="pairwise"):
             against[b].append(odds)
         found = []
         for j in range(max(self.owners) + 1):
-            worst = [ops.minimum(x) for x, own in zip(against, self.owners, strict=True) if own == j]
+            worst = [
+                ops.minimum(x) for x, own in zip(against, self.owners, strict=True) if own == j
+            ]
             m = ops.let(f"margin {j + 1}", ops.maximum(worst))
             small = ops.exp(ops.maximum([ops.minimum([m, m * -1]), FLOOR]))
             found.append(ops.let(f"evidence {j + 1}", ops.minimum([m, 0]) - ops.log(small + 1)))

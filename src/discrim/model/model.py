@@ -1,6 +1,5 @@
 """A rule together with its variables and groups: the thing that is saved, shipped and run."""
 
-from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,9 +18,10 @@ from discrim.model.rule import Judgement, Rule
 from discrim.model.scorecard import Scorecard
 
 FORMAT = 1
+HUGE = 1e100  # a score of anything larger could overflow
 
 
-class Model(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_unknown_fields=True):
+class Model(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=True):
     """A fitted rule. `discrim.load` gives one, as does the `model` of an analysis.
 
     With `fill`, a blank takes its variable's typical value. A case whose likeliest group has a
@@ -44,17 +44,18 @@ class Model(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_unkno
     spreads: tuple[Spread, ...] = ()
     score_spread: Spread | None = None
 
-    @cached_property
-    def takes_blanks(self) -> Mask:
-        return np.array([self.fill or variable.gap for variable in self.schema.variables])
+    def usable(self, X: Matrix) -> Mask:
+        """Which cells the rule can work with."""
+        takes_blank = np.array([self.fill or v.gap for v in self.schema.variables], dtype=bool)
+        return (np.abs(X) < HUGE) | (np.isnan(X) & takes_blank)  # type: ignore[no-any-return]
 
     def judge(self, X: Matrix) -> tuple[Judgement, Mask]:
         """The rule's steps for cases coded by the schema, and which cases could be scored."""
         with np.errstate(invalid="ignore", over="ignore"):
-            tidy = np.isfinite(size := np.vdot(X.ravel("K"), X.ravel("K"))) and size < 1e200
+            tidy = np.einsum("ij,ij->", X, X) < HUGE**2  # one quick look for any odd cell
         scored = np.ones(len(X), dtype=bool)
         if not tidy:
-            usable = (np.abs(X) < 1e100) | (np.isnan(X) & self.takes_blanks)
+            usable = self.usable(X)
             X, scored = np.where(usable, X, np.nan), usable.all(axis=1)
         F = self.schema.expand(X, blanks=not tidy)
         F = F - self.rule.origin if self.rule.origin.any() else F
@@ -93,7 +94,8 @@ class Model(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_unkno
         return (
             f"This rule's accuracy in {v.stage} was {v.accuracy:.1%} (95% interval {v.low:.1%} to "
             f"{v.high:.1%}); the largest group's share was {v.baseline:.1%}."
-            + " It was not shown to beat chance." * (not v.better_than_chance)
+            + " It was not shown to beat chance."
+            * (not v.better_than_chance)
         )
 
     def to_json(self) -> bytes:
@@ -116,7 +118,9 @@ def load(path: str | Path) -> Model:
     try:
         with path.open("rb") as file:
             if path.stat().st_size > limits.MODEL_BYTES:
-                raise ModelError(f"{path} is over the limit of {limits.MODEL_BYTES >> 20} MB for a model.")
+                raise ModelError(
+                    f"{path} is over the limit of {limits.MODEL_BYTES >> 20} MB for a model."
+                )
             text = file.read(limits.MODEL_BYTES).removeprefix(b"\xef\xbb\xbf")
         if (version := msgspec.json.decode(text, type=_Stamp).discrim_format) > FORMAT:
             raise ModelError(
@@ -153,8 +157,13 @@ def _check(model: Model) -> None:
         "groups": len(set(model.groups)) == g and model.interest in (None, *range(g)),
         "variables": 0 < len(set(model.schema.names)) == len(variables)
         and all(v.usual < len(set(v.levels)) == len(v.levels) for v in categories),
-        "weights": rule.origin.shape == (p,) and rule.weights.shape == (p, len(rule.constants)),
-        "costs": all(c is None or (c.shape == (g, g) and (c + np.eye(g) > 0).all()) for c in (rule.costs, model.costs)),
+        "weights": rule.origin.shape == (p,)
+        and not rule.origin[[f.dummy for f in model.schema.features]].any()
+        and rule.weights.shape == (p, len(rule.constants)),
+        "costs": all(
+            c is None or (c.shape == (g, g) and (c + np.eye(g) > 0).all())
+            for c in (rule.costs, model.costs)
+        ),
         "link": not isinstance(link, Chain) or len(link.slopes) == len(link.offsets) == g - 1,
         "scorecard": card is None
         or (
@@ -164,7 +173,10 @@ def _check(model: Model) -> None:
             and min(card.odds, card.double) > 0
         ),
         "spreads": len(model.spreads) in (0, len(variables))
-        and all(len(s.shares) == len(s.edges) + 2 for s in filter(None, (*model.spreads, model.score_spread))),
+        and all(
+            len(s.shares) == len(s.edges) + 2
+            for s in filter(None, (*model.spreads, model.score_spread))
+        ),
     }
     if unsound := [part for part, fine in sound.items() if not fine]:
         raise ValueError(f"its {unsound[0]} do not fit the rest")

@@ -32,6 +32,12 @@ class Rule(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     costs: Matrix | None = None
     lean: Vector | None = None
 
+    def cutoff(self, j: int) -> float:
+        """With two groups, the log-odds of group j above which a case is assigned to it."""
+        costs, lean = self.costs, np.zeros(2) if self.lean is None else self.lean
+        ratio = 1 if costs is None else costs[1 - j, j] / costs[j, 1 - j]
+        return float(np.log(ratio) + lean[1 - j] - lean[j])
+
 
 @dataclass(frozen=True)
 class Judgement:
@@ -73,7 +79,10 @@ class Judgement:
         if costs is None and lean is None:
             return merits
         if costs is not None:
-            risks = [[o * c for o, c in zip(self.odds, col, strict=True) if c] for col in costs.T.tolist()]
+            risks = [
+                [o * c for o, c in zip(self.odds, col, strict=True) if c]
+                for col in costs.T.tolist()
+            ]
             merits = [self.ops.log(total(risk)) * -1 for risk in risks]
         if lean is not None:
             merits = [merit + extra for merit, extra in zip(merits, lean.tolist(), strict=True)]
@@ -98,7 +107,9 @@ def over_schema(design: Design, rule: Rule) -> tuple[Schema, Rule]:
         v = old.variables[j]
         if isinstance(v, Category):
             levels = tuple(x for x, k in zip(v.levels, kept[old.owners == j], strict=False) if k)
-            v = Category(name=v.name, gap=v.gap, levels=levels, usual=levels.index(v.levels[v.usual]))
+            v = Category(
+                name=v.name, gap=v.gap, levels=levels, usual=levels.index(v.levels[v.usual])
+            )
         variables.append(v)
     origin, weights = np.zeros(len(kept)), np.zeros((len(kept), rule.weights.shape[1]))
     origin[design.columns], weights[design.columns] = rule.origin, rule.weights

@@ -32,9 +32,11 @@ class Scorecard(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
         """Points for one unit of log-odds."""
         return self.double / log(2)
 
+    def scale(self, log_odds: Value) -> Value:
+        return (log_odds - log(self.odds)) * self.factor + self.base
+
     def points(self, evidence: list[Value]) -> Value:
-        lead = evidence[self.good] - evidence[1 - self.good]
-        return (lead - log(self.odds)) * self.factor + self.base
+        return self.scale(evidence[self.good] - evidence[1 - self.good])
 
     def linear(self, rule: Rule) -> tuple[Vector, float]:
         """The points for a unit of each feature, and the points of the average case."""
@@ -50,10 +52,7 @@ class Scorecard(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
 
     def cutoff(self, rule: Rule) -> float:
         """The points above which a case is accepted."""
-        good, bad = self.good, 1 - self.good
-        lead = 0.0 if rule.costs is None else log(rule.costs[bad, good] / rule.costs[good, bad])
-        lead += 0.0 if rule.lean is None else rule.lean[bad] - rule.lean[good]
-        return float((lead - log(self.odds)) * self.factor + self.base)
+        return float(self.scale(rule.cutoff(self.good)))
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,10 @@ class Marking:
         for r in range(1, min(card.reasons, len(lost)) + 1):
             if found:
                 lost = [
-                    ops.let(f"points lost {j + 1} after {r - 1}", x * ops.when(_differs(found[-1], j), 1, 1, 0))
+                    ops.let(
+                        f"points lost {j + 1} after {r - 1}",
+                        x * ops.when(_differs(found[-1], j), 1, 1, 0),
+                    )
                     for j, x in enumerate(lost)
                 ]
             most = ops.let(f"most lost {r}", ops.maximum(lost))

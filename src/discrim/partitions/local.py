@@ -11,6 +11,8 @@ from functools import partial, reduce
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from discrim.progress import tracked
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -82,14 +84,16 @@ class Streamed(Partitions[T]):
         return Streamed([partial(_apply, f, *job) for job in jobs])
 
     def each(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
-        return map(partial(_apply, f), self.loaders, *others)
+        return map(
+            partial(_apply, f), tracked(self.loaders, "Passing over rows", len(self)), *others
+        )
 
     def first(self, f: Callable[[T], R]) -> R:
         return f(self.loaders[0]())
 
     def persist(self) -> Partitions[T]:
         spill = _Spill()
-        for i, load in enumerate(self.loaders):
+        for i, load in enumerate(tracked(self.loaders, "Coding rows", len(self))):
             spill.write(i, load())
         return Streamed([partial(spill.read, i) for i in range(len(self))])
 

@@ -70,7 +70,10 @@ def solve(lp: TallLP, start: Start | None = None, small: int = SMALL) -> Solutio
 def _wanted(lp: TallLP) -> int:
     """How many hinges to hold at first: at the optimum about len(z) lie on their kink."""
     return WANT * len(lp.c) + 20
-WANT=4
+
+
+WANT = 4
+
 
 def _guess(lp: TallLP, start: Start, census: _Census, radius: float, small: int) -> Guess | None:
     if census.hinges <= small:
@@ -111,7 +114,9 @@ def _optimum(lp: TallLP, at: Guess | None, census: _Census, radius: float) -> tu
         value += lp.side.cost(z)
         wrong = Held.join(pieces).most_urgent(most)
         from discrim.solver import smooth
-        if smooth.TRACE: print("round", len(held), len(terms)-len(fixed), len(wrong), soft)
+
+        if smooth.TRACE:
+            print("round", len(held), len(terms) - len(fixed), len(wrong), soft)
         if not len(wrong):
             break
         held, c = Held.join([held, wrong]), c - wrong.gradient()

@@ -64,7 +64,9 @@ class Terms:
         return len(self.r)
 
     def __add__(self, other: "Terms") -> "Terms":
-        return Terms(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+        return Terms(
+            *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
+        )
 
     def __getitem__(self, which: Index) -> "Terms":
         return Terms(*(values[which] for values in vars(self).values()))

@@ -55,7 +55,9 @@ class _Local:
     near: float
 
     def __add__(self, other: "_Local") -> "_Local":
-        return _Local(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
+        return _Local(
+            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
 
 
 def _measure(at: Guess, rate: float, rows: Rows) -> _Local:
@@ -135,7 +137,10 @@ def guess(lp: TallLP, start: Start, count: int, weight: float, wanted: int, limi
         trial = Guess(at.z + step, at.width, local.near)
         if not np.abs(trial.z).max() < limit:
             return replace(at, z=np.clip(np.nan_to_num(trial.z), -limit, limit))
-        if TRACE: print(f"w={at.width:.4g} near={local.near} move={move:.3f} damp={damping:.2g} rows={scopes[-1].count} value={value:.10f}")
+        if TRACE:
+            print(
+                f"w={at.width:.4g} near={local.near} move={move:.3f} damp={damping:.2g} rows={scopes[-1].count} value={value:.10f}"
+            )
 
         if move < SETTLED * (0.3 if local.near <= 1.5 * wanted else 1):
             if local.near <= 1.5 * wanted or at.width < 1e-6 * start.width or stalled > 2:
@@ -163,8 +168,10 @@ def guess(lp: TallLP, start: Start, count: int, weight: float, wanted: int, limi
         else:
             damping = max(damping * 8, 0.02)
     return replace(at, near=local.near)
-TRACE=False
-SETTLED=0.2
-SHRINK=1/6
-NARROW=0.3
-DRIFT=1.5
+
+
+TRACE = False
+SETTLED = 0.2
+SHRINK = 1 / 6
+NARROW = 0.3
+DRIFT = 1.5

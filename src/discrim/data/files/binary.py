@@ -18,10 +18,14 @@ def read_parquet(path: Path) -> Found:
     types, rows = scan.collect_schema(), scan.select(pl.len()).collect().item()
     check_width(len(types))
     size = max(PIECE // len(types), 1)
-    loaders: list[Any] = [partial(_slice, path.resolve(), k, size) for k in range(0, rows or 1, size)]
+    loaders: list[Any] = [
+        partial(_slice, path.resolve(), k, size) for k in range(0, rows or 1, size)
+    ]
     orders = {name: list(t.categories) for name, t in types.items() if isinstance(t, pl.Enum)}
     nominal = frozenset(name for name, t in types.items() if t in (pl.Categorical, pl.Enum))
-    return Found(types.names(), loaders, rows * len(types), [], {"orders": orders, "nominal": nominal})
+    return Found(
+        types.names(), loaders, rows * len(types), [], {"orders": orders, "nominal": nominal}
+    )
 
 
 def _slice(path: Path, start: int, rows: int) -> pl.DataFrame:
@@ -39,7 +43,10 @@ def read_excel(path: Path, sheet: str | None, header_row: int | None) -> Found:
         sheet = next((name for name in names if load(name, n_rows=HEAD).width > 1), names[0])
         notes += [f"Read sheet {sheet!r}; choose another with --sheet."] * (len(names) > 1)
     sheet = find(sheet, names, "sheet")
-    texts, values = load(sheet, dtypes="string").to_polars(), load(sheet, dtypes="float").to_polars()
+    texts, values = (
+        load(sheet, dtypes="string").to_polars(),
+        load(sheet, dtypes="float").to_polars(),
+    )
     grid = pl.DataFrame([_exact(text, value) for text, value in zip(texts, values, strict=True)])
     layout = Layout.of(grid.head(HEAD + (header_row or 0)).rows(), header_row)
     table = layout.table(grid[layout.header + 1 :])

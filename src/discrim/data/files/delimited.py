@@ -100,7 +100,9 @@ def _spans(path: Path, start: int) -> Iterator[tuple[int, int]]:
     yield start, size
 
 
-def _load(path: Path, separator: str, width: int, layout: Layout, start: int, end: int) -> pl.DataFrame:
+def _load(
+    path: Path, separator: str, width: int, layout: Layout, start: int, end: int
+) -> pl.DataFrame:
     with path.open("rb") as file:
         file.seek(start)
         # Polars takes the number of columns from the first line.

@@ -50,7 +50,9 @@ class Layout:
         usual = median(len(rows[i]) for i in full)
         if header_row is None:
             # An exported index has no name, and an unquoted comma makes data rows too long.
-            wordy = (i for i in full if len(rows[i]) > 2 and not any(map(_figure, rows[i].values())))
+            wordy = (
+                i for i in full if len(rows[i]) > 2 and not any(map(_figure, rows[i].values()))
+            )
             header = next(i for i in full if len(rows[i].keys() | {0}) >= usual)
             if any(map(_figure, rows[header].values())):
                 header = min(header, next(wordy, header))

@@ -1,0 +1,1 @@
+"""Smith's stages as whole jobs: derive and validate, test a saved rule, compare methods."""

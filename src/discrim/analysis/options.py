@@ -1,0 +1,294 @@
+"""Every option of an analysis, once: for `analyze`, the command line and TOML files alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+from discrim.analysis.derive import Method
+from discrim.classical.stepwise import Criterion, Direction, Stepwise
+from discrim.data.sample import Missing
+from discrim.errors import DataError, OptionError, find, listed
+from discrim.goal.spec import Normalization
+
+
+@dataclass(frozen=True, kw_only=True)
+class Weighting:
+    """
+    Parameters
+    ----------
+    weight
+        A column of sampling weights. They are rescaled to mean 1.
+    frequency
+        A column that says how many cases each row stands for.
+    costs
+        What an error costs, as ACTUAL:PREDICTED=COST, such as bad:good=5. Other errors cost 1.
+    """
+
+    weight: str | None = None
+    frequency: str | None = None
+    costs: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Columns:
+    """
+    Parameters
+    ----------
+    predictors
+        Names, ranges (q1..q25) or patterns (q*), with commas between. Default: all that look fit.
+    exclude
+        Columns that are not predictors, given the same way.
+    categorical
+        Columns to treat as categories, though they hold numbers.
+    numeric
+        Columns to treat as numbers, though they have value labels.
+    id
+        A column that identifies the cases.
+    missing
+        Drop incomplete rows, fill blanks with typical values, or make a blank a level of its own.
+    """
+
+    predictors: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    numeric: Sequence[str] = ()
+    id: str | None = None
+    missing: Missing = "drop"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deriving:
+    """
+    Parameters
+    ----------
+    method
+        Linear or quadratic analysis, goal-programming hyperplanes, or one score cut into intervals.
+    priors
+        proportional, equal, or a share for each group: bad=0.1,good=0.9.
+    shrinkage
+        For lda and qda on few cases: auto, or from 0 to 1.
+    knots
+        Give each number a curve with this many bends, at its quantiles.
+    interest
+        The group of interest, for the gains table and the report's slider.
+    hit_rate
+        Move the cut-off until this share of the group of interest is found.
+    """
+
+    method: Method = "lda"
+    priors: str = "proportional"
+    shrinkage: str | None = None
+    knots: int = 0
+    interest: str | None = None
+    hit_rate: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selecting:
+    """
+    Parameters
+    ----------
+    stepwise
+        Select the predictors. Any other option here implies it.
+    max_variables
+        Select at most this many.
+    keep
+        Predictors that stay in, whatever their merit.
+    direction
+        Default: both.
+    criterion
+        Which variable enters next. Default: wilks.
+    f_enter
+        Default: 3.84.
+    f_remove
+        Default: 2.71.
+    p_enter
+        Judge by p-value instead of F.
+    p_remove
+        Default with p-enter: 0.1.
+    tolerance
+        Default: 0.001.
+    """
+
+    stepwise: bool = False
+    max_variables: int | None = None
+    keep: Sequence[str] = ()
+    direction: Direction | None = None
+    criterion: Criterion | None = None
+    f_enter: float | None = None
+    f_remove: float | None = None
+    p_enter: float | None = None
+    p_remove: float | None = None
+    tolerance: float | None = None
+
+    def settings(self) -> Stepwise | None:
+        if isinstance(self.stepwise, Stepwise):
+            return self.stepwise
+        given = {name: x for name, x in vars(self).items() if x is not None and x != ()}
+        return Stepwise(**given) if given.pop("stepwise", False) or given else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Goals:
+    """
+    Parameters
+    ----------
+    form
+        goal: tiered, A, B, C or D. interval: tiered, overlap or inclusion. Default: tiered.
+    raises
+        Numbers that may only raise a group's chance, as "good: income, assets".
+    lowers
+        Numbers that may only lower it.
+    constraints
+        A linear condition on the weights, such as "debt <= 2 * amount". May be repeated.
+    policy
+        A table of cases, with the group column, that must land in their groups.
+    order
+        The groups from low to high, with commas between, or "search".
+    penalty
+        tiered: the price λ on the size of the weights.
+    normalization
+        What rules out all-zero weights in the paper's forms. Default: means.
+    h
+        A to D: the price of a violation. A number, or a column.
+    k
+        A to D: the reward for interior distance. A number, or a column.
+    pool
+        A and C: a column; cases with the same value in it share one α.
+    parts
+        Split groups into convex parts: how many (2, or bad=2), or a column that names them.
+    c
+        interval: the costs c_j, from the lowest up, with commas between.
+    epsilon
+        overlap and inclusion: the gap between intervals.
+    each_end
+        inclusion: one α for each end of an interval.
+    """
+
+    form: str | None = None
+    raises: Sequence[str] = ()
+    lowers: Sequence[str] = ()
+    constraints: Sequence[str] = ()
+    policy: Path | None = None
+    order: str | None = None
+    penalty: float | None = None
+    normalization: Normalization | None = None
+    h: str | None = None
+    k: str | None = None
+    pool: str | None = None
+    parts: str | None = None
+    c: str | None = None
+    epsilon: float | None = None
+    each_end: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Validating:
+    """
+    Parameters
+    ----------
+    validation
+        k-fold, a hold-out sample, leave-one-out, or none. The saved rule uses all cases.
+    folds
+        How many folds.
+    holdout
+        The share of the cases held out.
+    seed
+        Decides the folds.
+    """
+
+    validation: Literal["kfold", "holdout", "loo", "none"] = "kfold"
+    folds: int = 10
+    holdout: float = 0.3
+    seed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scoring:
+    """
+    Parameters
+    ----------
+    doubt
+        Flag a case whose likeliest group has a probability under this.
+    scorecard
+        Make a scorecard, on which this one of two groups scores high.
+    base_points
+        The points that stand for the base odds.
+    base_odds
+        The odds on the good group at the base points.
+    double_odds
+        The points that double the odds.
+    refer
+        Flag a case within this many points of the cut-off.
+    reasons
+        How many reasons to give for a refusal.
+    """
+
+    doubt: float = 0
+    scorecard: str | None = None
+    base_points: float = 600
+    base_odds: float = 50
+    double_odds: float = 20
+    refer: float = 0
+    reasons: int = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Detail:
+    """
+    Parameters
+    ----------
+    cases
+        List every case, and draw single cases in the report. It then holds personal data.
+    sensitivity
+        Goal models: each variable's worth, the cases that fix the rule, and a sweep of h.
+    bootstrap
+        Goal models: intervals for the weights, from this many resamples.
+    """
+
+    cases: bool = False
+    sensitivity: bool = False
+    bootstrap: int = 0
+
+
+@dataclass(frozen=True)
+class Options:
+    columns: Columns = Columns()
+    weighting: Weighting = Weighting()
+    deriving: Deriving = Deriving()
+    selecting: Selecting = Selecting()
+    goals: Goals = Goals()
+    validating: Validating = Validating()
+    scoring: Scoring = Scoring()
+    detail: Detail = Detail()
+
+
+T = TypeVar("T")
+
+
+def _take(kind: type[T], given: dict[str, Any]) -> T:
+    """A set of options, made of those in `given` that belong to it."""
+    types, found = kind.__annotations__, {}
+    for name in types.keys() & given.keys():
+        value = given[name]
+        if get_origin(types[name]) is Literal and value not in get_args(types[name]):
+            raise OptionError(f"{name} is one of {listed(get_args(types[name]))}, not {value!r}.")
+        if value is not None:
+            found[name] = (
+                [value] if get_origin(types[name]) is Sequence and isinstance(value, str) else value
+            )
+    return kind(**found)
+
+
+def sort_out(given: dict[str, Any], *kinds: Any) -> list[Any]:
+    """Keyword arguments as one set of options of each kind."""
+    known = [field.name for kind in kinds for field in fields(kind)]
+    try:
+        given = {find(name, known, "option"): value for name, value in given.items()}
+    except DataError as error:
+        raise OptionError(str(error)) from None
+    return [_take(kind, given) for kind in kinds]
+
+
+KINDS = [field.type for field in fields(Options)]

@@ -1,0 +1,170 @@
+"""Saved rules on new cases of known group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from discrim.analysis import planning, remarks, showing
+from discrim.analysis.options import Weighting, sort_out
+from discrim.analysis.result import Charts, Result, Tables
+from discrim.analysis.showing import Showing
+from discrim.data.files import Reading, open_table
+from discrim.data.intake import read_sample
+from discrim.data.roles import Roles
+from discrim.data.sample import Cases, Sample
+from discrim.data.stakes import cost_matrix
+from discrim.errors import DataError, counted, folded, listed
+from discrim.model import Model, load
+from discrim.model.classify import Reader
+from discrim.report.document import Figure, Section
+from discrim.report.tables import confusion
+from discrim.validation import drift, schemes
+from discrim.validation.outcome import Validation
+
+NEW = "a test on new cases"
+
+
+def validate(
+    model: Model | str | Path, data: Any, group: str | None = None, **options: Any
+) -> "Check":
+    """What `discrim validate` does. `group` defaults to the column that the rule was fitted on."""
+    reading, weighting = sort_out(options, Reading, Weighting)
+    model = model if isinstance(model, Model) else load(model)
+    return Check(model, Trial.of([model], data, group, weighting, reading))
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Several rules' showings on the same cases. `samples` holds those as each rule codes them."""
+
+    outcomes: list[Validation]
+    samples: list[Sample]
+    notes: list[str]
+    warnings: list[str]
+
+    @classmethod
+    def of(
+        cls,
+        models: Sequence[Model],
+        data: Any,
+        group: str | None,
+        weighting: Weighting,
+        reading: Reading,
+    ) -> "Trial":
+        source = open_table(data, reading)
+        readers = [Reader.of(model.schema, source) for model in models]
+        roles = Roles(
+            group or models[0].group, [], weight=weighting.weight, frequency=weighting.frequency
+        )
+        sample, account = read_sample(
+            source, roles, "fill", lambda frame: np.hstack([read(frame) for read in readers])
+        )
+        known = list(dict.fromkeys(label for model in models for label in model.groups))
+        sample = _in_groups(sample, known)
+        if strange := sample.groups[len(known) :]:
+            account.warnings.append(
+                f"The rule does not know the group {listed(strange)}, whose cases all count as missed."
+            )
+        costs = cost_matrix(planning.costs(weighting.costs, sample.groups), sample.groups)
+        if costs is None and (saved := models[0].costs) is not None:
+            costs = 1 - np.eye(len(sample.groups))
+            costs[: len(saved), : len(saved)] = saved
+        sample = replace(sample, costs=costs)
+        outcomes, samples, end = [], [], 0
+        for model in models:
+            end += (width := len(model.schema.variables))
+            own = partial(_columns, slice(end - width, end))
+            samples.append(replace(sample.mapped(own), schema=model.schema))
+            scorer = schemes.one_rule(NEW, samples[-1], model).scorer
+            outcomes.append(Validation(NEW, sample, partial(_after, own, scorer)))
+        weights = remarks.on_the_weights(sample, weighting.weight, weighting.frequency)
+        return cls(outcomes, samples, [*source.notes, *account.notes, *weights], account.warnings)
+
+
+def _columns(own: slice, cases: Cases) -> Cases:
+    return replace(cases, X=cases.X[:, own])
+
+
+def _after(first: Any, then: Any, cases: Cases) -> Any:
+    return then(first(cases))
+
+
+def _in_groups(sample: Sample, known: list[str]) -> Sample:
+    """With the rule's groups first, in its order and spelling, and then any others."""
+    spelling = {folded(label): label for label in known} | {label: label for label in known}
+    labels = [spelling.get(label, spelling.get(folded(label), label)) for label in sample.groups]
+    if not set(labels) & set(known):
+        raise DataError(
+            f"The cases' groups, {listed(labels)}, are none of the rule's: {listed(known)}. Check --group."
+        )
+    groups = tuple(dict.fromkeys([*known, *labels]))
+    position = np.array([groups.index(label) for label in labels])
+    return replace(sample.mapped(lambda cases: replace(cases, y=position[cases.y])), groups=groups)
+
+
+class Check(Result):
+    """`validated` is the rule's showing, and `drift` each variable's population stability index."""
+
+    summary = ("confusion", "drift")
+
+    def __init__(self, model: Model, trial: Trial) -> None:
+        self.model, self.notes, self._trial = model, trial.notes, trial
+        (self.validated,) = trial.outcomes
+        self._showing = Showing(self.validated, model, model.interest)
+        self.title = f"The rule for {model.group}, on new cases"
+        self.subtitle = f"Method {model.method} · {counted(self.validated.confusion.total, 'case')}"
+
+    @cached_property
+    def drift(self) -> dict[str, float]:
+        return drift.stability(self.model, self._trial.samples[0])
+
+    @property
+    def answer(self) -> list[str]:
+        return self._showing.answer
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        # In a small sample chance alone gives an index of about (bins − 1) / cases.
+        moved = [
+            name for name, psi in self.drift.items() if psi > 0.25 + 25 / self.validated.confusion.n
+        ]
+        drifted = [
+            f"The cases have drifted far from the training cases in {listed(moved)}."
+        ] * bool(moved)
+        return [*self._trial.warnings, *remarks.on_the_outcome(self.validated), *drifted]
+
+    def _tables(self) -> Tables:
+        return self._showing.tables() | (
+            {"drift": lambda: confusion.stability(self.drift)} if self.model.spreads else {}
+        )
+
+    def _charts(self) -> Charts:
+        return self._showing.charts()
+
+    def _figures(self) -> list[Figure]:
+        return self._showing.figures()
+
+    def _facts(self) -> dict[str, Any]:
+        return {
+            "method": self.model.method,
+            "groups": self.validated.sample.groups,
+            "validated": self._showing.facts(),
+            "psi": self.drift,
+        }
+
+    def _sections(self) -> list[Section]:
+        intro = f"These figures are fair only if none of the cases helped to make the rule. {self.model.standing}"
+        return [
+            self._section(
+                "Validation",
+                intro,
+                self.summary,
+                showing.CHARTS,
+                ["hit_rates", "tests", "cells", "gains"],
+                self._showing.slider(),
+            )
+        ]

@@ -1,0 +1,225 @@
+"""A typing tool: a sheet for one case, a sheet for many, and the weights. No macros."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from xlsxwriter.utility import xl_col_to_name
+
+from discrim.data.files.write import workbook, write_cell
+from discrim.data.schema import Category, Number
+from discrim.errors import ModelError, OptionError, folded
+from discrim.export.formulas import ROW, Formulas, Values
+from discrim.export.steps import BLANK, UNUSABLE, Recording
+from discrim.model import Model
+from discrim.model.classify import any_case
+from discrim.model.model import HUGE
+from discrim.report.sheets import HEADING, add_table
+from discrim.report.tables import model as tables
+
+MOST_COLUMNS, MOST_FORMULAS = 16_000, 3_000_000
+# Row numbers on Working. The pasted cases start on the same row of their own sheet.
+NAMES, PLACES, SINGLE, FIRST = 1, 2, 3, 5
+ONE, MANY = "One case", "Many cases"
+
+
+def write_workbook(model: Model, path: Path, rows: int) -> None:
+    recording = Recording(model)
+    width = len(recording.codes) + len(recording.steps)
+    if width > MOST_COLUMNS:
+        raise ModelError(
+            f"This {model.method} model takes {width:,} columns to work out, and a sheet has "
+            f"{MOST_COLUMNS:,}. Fit it on fewer variables, or score with `discrim classify`."
+        )
+    if not 1 <= rows <= MOST_FORMULAS // width:
+        raise OptionError(
+            f"This model's workbook can have 1 to {MOST_FORMULAS // width:,} rows. For more cases use `discrim classify`."
+        )
+    if len(set(map(folded, model.schema.names))) < len(model.schema.names):
+        raise ModelError(
+            "Excel cannot tell apart columns whose names differ only in case. Rename one and fit again."
+        )
+    with workbook(path) as book:
+        tool = _Tool(book, recording, rows)
+        tool.one_case(book.add_worksheet(ONE))
+        tool.many_cases(book.add_worksheet(MANY))
+        add_table(book, "Weights", tables.weights(model))
+        if model.scorecard:
+            add_table(book, "Points", tables.points(model))
+        tool.working(book.add_worksheet("Working"))
+        lists = book.add_worksheet("Lists")
+        for i, text in enumerate(tool.formulas.texts):
+            lists.write_string(i, 0, text)
+        lists.hide()
+
+
+class _Tool:
+    def __init__(self, book: Any, recording: Recording, rows: int) -> None:
+        self.book, self.recording, self.model = book, recording, recording.model
+        self.rows, self.formulas = range(FIRST, FIRST + rows), Formulas(recording)
+        self.variables = self.model.schema.variables
+        self.example = Values(recording, [self._typical(j) for j in range(len(self.variables))])
+        self.inputs_from = len(recording.outputs) + 1  # the column where pasted cases start
+        self.title = book.add_format({"bold": True, "font_size": 14})
+        self.heading = book.add_format(HEADING)
+        self.quiet = book.add_format({"font_color": "#566070"})
+
+    def _typical(self, j: int) -> float:
+        """As a code: the commonest level, or about the median."""
+        variable = self.variables[j]
+        if isinstance(variable, Category):
+            return variable.usual
+        edges = self.model.spreads[j].edges if self.model.spreads else ()
+        return float(f"{edges[len(edges) // 2] if edges else variable.mean:.12g}")
+
+    def _answer_style(self, name: str, **more: Any) -> Any:
+        shown = "0.0%" if name.startswith("p_") else "0.0" if name == "points" else "General"
+        return self.book.add_format(
+            {"num_format": shown, "bold": name == "predicted", "bg_color": "#eef4fa"} | more
+        )
+
+    def one_case(self, sheet: Any) -> None:
+        sheet.write_string(0, 0, f"Typing tool for {self.model.group}", self.title)
+        sheet.write_string(
+            1, 0, "Change the yellow cells. They start at typical values.", self.quiet
+        )
+        sheet.write_string(2, 0, self.model.standing, self.quiet)
+        sheet.write_row(FIRST - 2, 0, ["Question", "Answer", "In training"], self.heading)
+        sheet.write_row(FIRST - 2, 4, ["Result", ""], self.heading)
+        entry = self.book.add_format(
+            {"bg_color": "#fff6d5", "border": 1, "border_color": "#d9dee5", "align": "right"}
+        )
+        for j, (variable, code) in enumerate(zip(self.variables, self.example.codes, strict=True)):
+            row = FIRST - 1 + j
+            if isinstance(variable, Category):
+                answer: Any = variable.levels[int(code)]
+                hint, check = (
+                    "pick from the list",
+                    {"validate": "list", "source": f"={self.formulas.listing(variable.levels)}"},
+                )
+            else:
+                answer, (hint, check) = code, self._range_check(j)
+            sheet.write_string(row, 0, variable.name)
+            write_cell(sheet, row, 1, answer, entry)
+            sheet.write_string(row, 2, hint, self.quiet)
+            sheet.data_validation(row, 1, row, 1, check)
+        for row, (name, x) in enumerate(self.recording.outputs.items(), FIRST - 1):
+            formula = self.formulas.formula(x, "Working!").replace(ROW, str(SINGLE))
+            sheet.write_string(row, 4, name)
+            sheet.write_formula(
+                row, 5, formula, self._answer_style(name, align="left"), self.example(x)
+            )
+        widths = [
+            max(map(len, self.model.schema.names)),
+            20,
+            22,
+            0,
+            max(map(len, self.recording.outputs)),
+            40,
+        ]
+        for j, width in enumerate(widths):
+            sheet.set_column(j, j, min(60, max(width + 2, 12)) if width else 3)
+        sheet.hide_gridlines(2)
+
+    def _range_check(self, j: int) -> tuple[str, dict[str, Any]]:
+        check = {"validate": "decimal", "criteria": "between", "error_type": "warning"}
+        if not self.model.spreads:
+            return "a number", check | {
+                "minimum": -HUGE,
+                "maximum": HUGE,
+                "error_message": "This is not a number.",
+            }
+        spread = self.model.spreads[j]
+        hint = f"{spread.low:.10g} to {spread.high:.10g}"
+        return hint, check | {
+            "minimum": spread.low,
+            "maximum": spread.high,
+            "error_message": f"The training cases ran from {hint}.",
+        }
+
+    def many_cases(self, sheet: Any) -> None:
+        start, outputs = self.inputs_from, self.recording.outputs
+        corner = f"{xl_col_to_name(start)}{FIRST - 1}"
+        sheet.write_string(0, 0, f"Many cases: up to {len(self.rows):,}", self.title)
+        sheet.write_string(
+            1,
+            0,
+            f"Paste values under the yellow headings, or a whole table with its own header at {corner}. Columns are found by name.",
+            self.quiet,
+        )
+        last, edge = self.rows[-1], xl_col_to_name(start + max(1000, len(self.variables)))
+        overflow = f"COUNTA({xl_col_to_name(start)}{last + 1}:{edge}{last + 50})>0"
+        sheet.write_formula(
+            2,
+            0,
+            f'IF({overflow},"Rows below {last} are not scored. Export again with more --rows.","")',
+            self.book.add_format({"font_color": "#b00020", "bold": True}),
+            "",
+        )
+        entry = self.book.add_format(HEADING | {"bg_color": "#fff6d5"})
+        for j, name in enumerate(self.model.schema.names, start):
+            sheet.write_string(FIRST - 2, j, name, entry)
+            sheet.set_column(j, j, min(24, max(len(name) + 2, 10)))
+        empty = f"COUNTIF(Working!$A{ROW}:${xl_col_to_name(len(self.variables) - 1)}{ROW},{BLANK:G})={len(self.variables)}"
+        for j, (name, x) in enumerate(outputs.items()):
+            sheet.write_string(FIRST - 2, j, name, self.heading)
+            sheet.set_column(j, j, 34 if name == "note" else min(24, max(len(name) + 2, 14)))
+            _fill(
+                sheet,
+                j,
+                self.rows,
+                f'IF({empty},"",{self.formulas.formula(x, "Working!")})',
+                "",
+                self._answer_style(name),
+            )
+        sheet.set_column(start - 1, start - 1, 2)
+        sheet.freeze_panes(FIRST - 1, 1)
+
+    def working(self, sheet: Any) -> None:
+        p, start = len(self.variables), self.inputs_from
+        area = (
+            f"'{MANY}'!${xl_col_to_name(start)}{{0}}:${xl_col_to_name(start + max(1000, p))}{{0}}"
+        )
+        for j, variable in enumerate(self.variables):
+            sheet.write_string(NAMES - 1, j, variable.name, self.heading)
+            pattern = self.formulas.listing([re.sub(r"[~*?]", r"~\g<0>", variable.name)])
+            sheet.write_formula(
+                PLACES - 1, j, f"MATCH({pattern},{area.format(f'${FIRST - 1}')},0)", None, j + 1
+            )
+            sheet.write_formula(
+                SINGLE - 1,
+                j,
+                self._code(variable, f"'{ONE}'!$B${FIRST + j}"),
+                None,
+                self.example.codes[j],
+            )
+            # Through INDEX, cutting and moving cells cannot drag the reference with them.
+            pasted = f"INDEX({area.format('')},ROW(),{xl_col_to_name(j)}${PLACES})"
+            _fill(sheet, j, self.rows, self._code(variable, pasted), BLANK)
+        empty = Values(self.recording, [BLANK] * p)
+        for k, step in enumerate(self.recording.steps):
+            formula = self.formulas.formula(step.expr)
+            sheet.write_string(NAMES - 1, p + k, step.name, self.heading)
+            _fill(sheet, p + k, range(SINGLE, SINGLE + 1), formula, self.example.steps[k])
+            _fill(sheet, p + k, self.rows, formula, empty.steps[k])
+        sheet.hide()
+
+    def _code(self, variable: Number | Category, cell: str) -> str:
+        if isinstance(variable, Number):
+            known = (
+                f"IF(ISNUMBER({cell}),IF(ABS({cell})<{HUGE:G},{cell},{UNUSABLE:G}),{UNUSABLE:G})"
+            )
+        else:
+            levels = self.formulas.listing(variable.levels)
+            tidy = "LOWER(TRIM({}))" if any_case(variable.levels) else "TRIM({})"
+            # MATCH would ignore case always, and read * and ? as wildcards.
+            same = f"EXACT({tidy.format(levels)},{tidy.format(cell)})"
+            known = f"IF(SUMPRODUCT(--{same})=1,SUMPRODUCT({same}*ROW({levels}))-ROW({levels.partition(':')[0]}),{UNUSABLE:G})"
+        return f'IFERROR(IF(TRIM({cell})="",{BLANK:G},{known}),{UNUSABLE:G})'
+
+
+def _fill(
+    sheet: Any, column: int, rows: range, formula: str, value: Any, style: Any = None
+) -> None:
+    for row in rows:
+        sheet.write_formula(row - 1, column, formula.replace(ROW, str(row)), style, value)

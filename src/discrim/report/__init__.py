@@ -1,0 +1,1 @@
+"""One table model, and its renderings for the terminal, the web, notebooks and workbooks."""

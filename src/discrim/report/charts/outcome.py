@@ -1,0 +1,174 @@
+"""Charts of how well a rule did."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from discrim.arrays import Vector
+from discrim.report.charts.style import INK, QUIET, colour, legend, percent, short
+from discrim.report.document import Chart
+from discrim.validation.confusion import ConfusionMatrix
+from discrim.validation.curves import CUTOFFS, Ranking
+
+# A ranking for each group that is drawn, by its position and label.
+Rankings = Mapping[tuple[int, str], Ranking]
+
+
+def confusion(matrix: ConfusionMatrix, stage: str) -> Chart:
+    g, shares = len(matrix.labels), matrix.row_shares
+
+    def draw(ax: Any) -> None:
+        ax.pcolormesh(
+            np.arange(g + 1) - 0.5,
+            np.arange(g + 1) - 0.5,
+            shares,
+            cmap="Blues",
+            vmin=0,
+            vmax=1,
+            edgecolor="white",
+        )
+        for (i, j), share in np.ndenumerate(shares if g <= 10 else shares[:0]):
+            ax.text(
+                j,
+                i,
+                f"{share:.0%}",
+                ha="center",
+                va="center",
+                color="white" if share > 0.6 else INK,
+                size=10 if g < 7 else 8,
+            )
+        names = [short(label, 18) for label in matrix.labels]
+        slanted = (
+            {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
+            if g * max(map(len, names)) > 36
+            else {}
+        )
+        ax.set_xticks(range(g), names, **slanted)
+        ax.set_yticks(range(g), names)
+        ax.set(xlabel="Predicted", ylabel="Actual", ylim=(g - 0.5, -0.5))
+        ax.tick_params(length=0)
+        ax.spines[:].set_visible(False)
+
+    return Chart(
+        "Where each group goes",
+        f"Each row's shares, in {stage}.",
+        draw,
+        min(7, max(3.6, 1.8 + 0.24 * g)),
+    )
+
+
+def _curves(
+    title: str, guide: str, rankings: Rankings, points: Any, x: str, y: str, **style: Any
+) -> Chart:
+    def draw(ax: Any) -> None:
+        lines = [ax.plot(*points(r), color=colour(j), **style)[0] for (j, _), r in rankings.items()]
+        ax.plot([0, 1], [0, 1], color=QUIET, linestyle=":", linewidth=1)
+        ax.set(xlabel=x, ylabel=y)
+        percent(ax.xaxis, ax.yaxis)
+        legend(ax, lines, [label for _, label in rankings])
+
+    return Chart(title, guide, draw)
+
+
+def _thin(x: Vector, y: Vector) -> tuple[Vector, Vector]:
+    """A curve that rises to (1, 1), with no more points than can be seen."""
+    kept = np.unique(np.rint((x + y) * 300), return_index=True)[1]
+    return np.append(x[kept], x[-1]), np.append(y[kept], y[-1])
+
+
+def roc(rankings: Rankings, stage: str) -> Chart:
+    guide = f"In {stage}. The further above the dotted line of chance, the better the ranking."
+    return _curves(
+        "ROC curve",
+        guide,
+        rankings,
+        lambda r: _thin(*r.roc),
+        "Share of the other cases caught",
+        "Share of the group found",
+    )
+
+
+def gains(rankings: Rankings, stage: str) -> Chart:
+    def points(ranking: Ranking) -> tuple[Vector, Vector]:
+        others, members = ranking.roc
+        return _thin(members * ranking.share + others * (1 - ranking.share), members)
+
+    guide = f"In {stage}: how much of the group you reach by taking the likeliest cases first."
+    return _curves(
+        "Gains", guide, rankings, points, "Share of all cases taken", "Share of the group found"
+    )
+
+
+def calibration(rankings: Rankings, stage: str) -> Chart:
+    guide = f"In {stage}, by tenths of the cases. Near the dotted line, probabilities mean what they say."
+    return _curves(
+        "Calibration",
+        guide,
+        rankings,
+        lambda r: r.tenths,
+        "Probability given",
+        "Share actually in the group",
+        marker="o",
+        markersize=4,
+    )
+
+
+def cost(
+    costs: Vector, focus: tuple[int, str], own: float | None, priced: bool, stage: str
+) -> Chart:
+    def draw(ax: Any) -> None:
+        ax.plot(CUTOFFS, costs, color=colour(focus[0]))
+        if own is not None:
+            ax.axvline(own, color=INK, linestyle="--", linewidth=1)
+        ax.set(
+            xlabel=f"Cut-off on the probability of {short(focus[1], 20)}",
+            ylabel="Mean cost of a case" if priced else "Error rate",
+            ylim=(0, None),
+        )
+        percent(ax.xaxis, *([] if priced else [ax.yaxis]))
+
+    guide = f"In {stage}." + " The dashed line is the rule's own cut-off." * (own is not None)
+    return Chart(f"{'Cost' if priced else 'Errors'} against the cut-off", guide, draw)
+
+
+def _errors(matrices: Sequence[ConfusionMatrix]) -> tuple[Vector, Vector]:
+    accuracy = np.array([matrix.accuracy for matrix in matrices])
+    return accuracy, np.abs(
+        np.transpose([matrix.accuracy_interval for matrix in matrices]) - accuracy
+    )
+
+
+def by_size(matrices: Mapping[int, ConfusionMatrix], stage: str) -> Chart:
+    def draw(ax: Any) -> None:
+        accuracy, errors = _errors(list(matrices.values()))
+        ax.errorbar(
+            list(matrices),
+            accuracy,
+            errors,
+            color=INK,
+            marker="o",
+            markersize=4,
+            ecolor=QUIET,
+            elinewidth=1,
+        )
+        ax.axhline(next(iter(matrices.values())).maximum_chance, color=QUIET, linestyle=":")
+        ax.set(xlabel="Most variables allowed", ylabel="Accuracy")
+        ax.locator_params(axis="x", integer=True, min_n_ticks=1)
+        percent(ax.yaxis)
+
+    guide = f"In {stage}, with 95% intervals. The dotted line is the largest group's share."
+    return Chart("Accuracy against the number of variables", guide, draw)
+
+
+def by_rule(matrices: Mapping[str, ConfusionMatrix], stage: str) -> Chart:
+    def draw(ax: Any) -> None:
+        accuracy, errors = _errors(list(matrices.values()))
+        ax.errorbar(accuracy, range(len(accuracy)), xerr=errors, fmt="o", color=INK, ecolor=QUIET)
+        ax.axvline(next(iter(matrices.values())).maximum_chance, color=QUIET, linestyle=":")
+        ax.set_yticks(range(len(accuracy)), list(map(short, matrices)))
+        ax.set(xlabel="Accuracy", ylim=(len(accuracy) - 0.5, -0.5))
+        percent(ax.xaxis)
+
+    guide = f"In {stage}, with 95% intervals. The dotted line is the largest group's share."
+    return Chart("Accuracy of each rule", guide, draw, 1.2 + 0.4 * len(matrices))

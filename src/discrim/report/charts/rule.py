@@ -1,0 +1,174 @@
+"""Charts of the rule itself, over a glimpse of the training cases."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from discrim.arrays import Index, Matrix, Vector
+from discrim.data.sample import Cases
+from discrim.report.charts.style import INK, QUIET, colour, legend, marker, percent, short
+from discrim.report.document import Chart
+
+MOST_BARS = 20
+MOST_POINTS = 3000
+Assign = Callable[[Matrix], Index]
+
+
+def importance(shares: Mapping[str, float], guide: str) -> Chart:
+    top = dict(list(shares.items())[:MOST_BARS])
+
+    def draw(ax: Any) -> None:
+        ax.barh(range(len(top)), list(top.values()), color="#4a5a70", height=0.7)
+        ax.set_yticks(range(len(top)), list(map(short, top)))
+        ax.set(xlabel="Share", ylim=(len(top) - 0.4, -0.6))
+        ax.tick_params(axis="y", length=0)
+        percent(ax.xaxis)
+
+    guide += f" The first {MOST_BARS} of {len(shares)}." * (len(shares) > MOST_BARS)
+    return Chart("Importance", guide, draw, max(2, 0.9 + 0.23 * len(top)))
+
+
+def _span(x: Vector, *inside: float) -> tuple[float, float]:
+    """A range that shows the bulk of the values, whatever the outliers."""
+    low, high = np.quantile(x, [0.005, 0.995], method="nearest")
+    low, high = min(low, *inside, low), max(high, *inside, high)
+    pad = (high - low) / 14 or 1
+    return low - pad, high + pad
+
+
+def scores(
+    score: Vector, cases: Cases, groups: Sequence[str], name: str, cuts: Sequence[float]
+) -> Chart:
+    """One histogram for each group, stacked so that none hides another."""
+
+    def draw(ax: Any) -> None:
+        edges = np.linspace(*_span(score, *cuts), int(np.clip(2 * np.sqrt(len(score)), 12, 60)))
+        for j in range(len(groups)):
+            own = cases.y == j
+            heights, _ = np.histogram(
+                np.clip(score[own], edges[0], edges[-1]), edges, weights=cases.w[own]
+            )
+            ax.stairs(
+                -j + 0.9 * heights / (heights.max() or 1),
+                edges,
+                baseline=-j,
+                fill=True,
+                color=colour(j),
+            )
+            ax.axhline(-j, color=colour(j), linewidth=0.6)
+        for cut in cuts:
+            ax.axvline(cut, color=INK, linestyle="--", linewidth=1)
+        ax.set_yticks(0.35 - np.arange(len(groups)), [short(label, 18) for label in groups])
+        ax.set(xlabel=name, ylim=(0.9 - len(groups), 1))
+        ax.tick_params(axis="y", length=0)
+        ax.spines["left"].set_visible(False)
+
+    guide = (
+        "The training cases, each group on its own scale."
+        + " Dashed lines are the rule's cut-offs." * bool(cuts)
+    )
+    return Chart("Scores by group", guide, draw, min(8, max(3.2, 1 + 0.42 * len(groups))))
+
+
+def _plane(
+    ax: Any,
+    points: Matrix,
+    cases: Cases,
+    groups: Sequence[str],
+    assign: Assign | None,
+    singly: bool,
+    centres: Matrix,
+) -> None:
+    """Groups in a plane, over the regions to which `assign` gives its points."""
+    (left, right), (bottom, top) = (_span(points[:, k], *centres[:, k]) for k in (0, 1))
+    if assign:
+        x, y = np.meshgrid(np.linspace(left, right, 300), np.linspace(bottom, top, 300))
+        regions = assign(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
+        for j in np.unique(regions):
+            ax.contourf(
+                x, y, regions == j, [0.5, 1.5], colors=[colour(j)], alpha=0.14, rasterized=True
+            )
+    handles, step = [], len(points) // MOST_POINTS + 1
+    for j in range(len(groups)):
+        own, look = points[cases.y == j], {"color": colour(j), "marker": marker(j), "linestyle": ""}
+        if singly:
+            size = 6 if len(points) < 50 else 3.5 if len(points) < 500 else 2.2
+            ax.plot(
+                *own[::step].T,
+                **look,
+                markersize=size,
+                markeredgewidth=0,
+                alpha=1 if size > 5 else 0.65,
+                rasterized=len(points) > 500,
+            )
+        elif len(own) > 2:  # 2.15 standard deviations hold 90% of a normal group
+            sizes, axes = np.linalg.eigh(np.cov(own.T))
+            turn = np.linspace(0, 2 * np.pi, 80)
+            ring = 2.15 * (axes * np.sqrt(np.maximum(sizes, 0))) @ [np.cos(turn), np.sin(turn)]
+            ax.plot(*(own.mean(axis=0)[:, None] + ring), color=colour(j))
+        handles += ax.plot(
+            *centres[j : j + 1].T, **look, markersize=8, markeredgecolor=INK, zorder=3
+        )
+    ax.set(xlim=(left, right), ylim=(bottom, top))
+    legend(ax, handles, list(groups))
+
+
+def canonical(
+    points: Matrix, cases: Cases, groups: Sequence[str], centroids: Matrix, assign: Assign | None
+) -> Chart:
+    def draw(ax: Any) -> None:
+        _plane(ax, points, cases, groups, assign, True, centroids)
+        ax.set(xlabel="Function 1", ylabel="Function 2")
+
+    guide = "The view that best separates the groups. Large marks are centroids."
+    if assign:
+        return Chart(
+            "Canonical plot and territorial map",
+            guide + " Shading shows where a case is assigned, with any later functions at 0.",
+            draw,
+            4.4,
+        )
+    return Chart("Canonical plot", guide, draw, 4.4)
+
+
+def boundaries(
+    points: Matrix,
+    cases: Cases,
+    groups: Sequence[str],
+    names: Sequence[str],
+    assign: Assign,
+    singly: bool,
+) -> Chart:
+    def draw(ax: Any) -> None:
+        _plane(ax, points, cases, groups, assign, singly, np.empty((0, 2)))
+        ax.set(xlabel=short(names[0], 44), ylabel=short(names[1], 36))
+
+    guide = (
+        "Shading shows where a case is assigned."
+        + " Each ellipse holds about 90% of a group." * (not singly)
+    )
+    return Chart("Boundaries", guide, draw, 4.4)
+
+
+def curve(
+    name: str, x: Vector, lines: Mapping[str, Vector], knots: Sequence[float], unit: str
+) -> Chart:
+    def draw(ax: Any) -> None:
+        several = len(lines) > 1
+        drawn = [
+            ax.plot(x, y, color=colour(k) if several else INK)[0]
+            for k, y in enumerate(lines.values())
+        ]
+        for knot in knots:
+            ax.axvline(knot, color=QUIET, linestyle=":", linewidth=1)
+        ax.set(xlabel=short(name, 44), ylabel=unit)
+        if several:
+            legend(ax, drawn, list(lines))
+
+    return Chart(
+        f"Curve of {name}",
+        "What each value adds, against the mean value. Dotted lines are knots.",
+        draw,
+        2.4 + 0.8 * (len(lines) > 1),
+    )

@@ -1,0 +1,52 @@
+"""A document as one page that needs nothing else, and tables for a notebook."""
+
+import base64
+import io
+import warnings
+from collections.abc import Iterable
+from functools import cache
+
+import jinja2
+
+from discrim.report.document import Chart, Document
+from discrim.report.table import Table, text
+
+MOST_CELLS = 12_000  # of one table in a page; the workbook has the rest
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("discrim.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"cell": text, "image": _image, "fields": vars}
+    templates.globals["MOST_CELLS"] = MOST_CELLS
+    return templates
+
+
+def page(document: Document) -> str:
+    return _templates().get_template("report.html").render(document=document)
+
+
+def fragment(items: Iterable[Table | str]) -> str:
+    return _templates().get_template("notebook.html").render(items=items)
+
+
+def _image(chart: Chart) -> str:
+    """As an image's address, so that nothing in the drawing can act on the page."""
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    from discrim.report.charts.style import STYLE, WIDTH
+
+    svg = io.BytesIO()
+    with rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, with its own fonts
+        figure = Figure(figsize=(WIDTH, chart.height), layout="constrained")
+        chart.draw(figure.subplots())
+        figure.savefig(svg, format="svg", dpi=160, metadata={"Date": None, "Creator": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()

@@ -1,0 +1,1 @@
+"""The tables, by subject. Each function takes results and returns a `Table`."""

@@ -1,0 +1,206 @@
+"""A confusion matrix with Smith's three levels of tests, and what other cut-offs would give."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from discrim.distributions import Test, z_test
+from discrim.report.table import Count, Percent, PValue, Table
+from discrim.validation.confusion import ConfusionMatrix
+from discrim.validation.curves import Ranking
+
+
+def all_tables(
+    matrix: ConfusionMatrix, stage: str = "", refitted: Callable[[], Test] | None = None
+) -> dict[str, Callable[[], Table]]:
+    """`refitted` gives the test to trust, where the cases also helped to train the rules."""
+    return {
+        "confusion": partial(counts, matrix, stage),
+        "hit_rates": partial(hit_rates, matrix, stage),
+        "tests": partial(tests, matrix, stage, refitted),
+        "cells": partial(cells, matrix, stage),
+    }
+
+
+def _titled(title: str, stage: str) -> str:
+    return f"{title}: {stage}" if stage else title
+
+
+def counts(matrix: ConfusionMatrix, stage: str) -> Table:
+    lost = [matrix.unscored] * bool(matrix.unscored.any())
+    body = np.column_stack([matrix.counts, *lost, matrix.sizes])
+    rates = [*np.where(matrix.sizes > 0, matrix.hit_rates, np.nan), matrix.accuracy]
+    return Table.of(
+        _titled("Confusion matrix", stage),
+        "Rows are the actual groups and columns the predicted ones, so hits lie on the diagonal.",
+        ["Actual", *matrix.labels, *["(unscored)"] * len(lost), "Total", "Hit rate"],
+        (
+            [label, *map(Count, row), Percent(rate)]
+            for label, row, rate in zip(
+                [*matrix.labels, "Total"], [*body, body.sum(axis=0)], rates, strict=True
+            )
+        ),
+    )
+
+
+def hit_rates(matrix: ConfusionMatrix, stage: str) -> Table:
+    named = matrix.counts.sum(axis=0)
+    right = matrix.counts.diagonal() / np.where(named > 0, named, np.nan)
+    rows = zip(
+        matrix.labels,
+        matrix.sizes,
+        matrix.hit_rates,
+        matrix.hit_rate_intervals,
+        matrix.actual_shares,
+        right,
+        strict=True,
+    )
+    return Table.of(
+        _titled("Hit rates", stage),
+        "The share of each group that is found, with its 95% interval. C_max is the group's share "
+        "of the cases. The last column is how often the rule is right when it names the group.",
+        ["Group", "Cases", "Hit rate", "From", "To", "C_max", "Right when named"],
+        (
+            [label, Count(n), *map(Percent, (rate, *ends, share, ok))]
+            for label, n, rate, ends, share, ok in rows
+            if n
+        ),
+    )
+
+
+def tests(matrix: ConfusionMatrix, stage: str, refitted: Callable[[], Test] | None) -> Table:
+    def row(level: str, name: str, test: Test, use: str) -> list[object]:
+        return [
+            level,
+            name,
+            test.statistic,
+            Count(test.df[0]) if test.df else None,
+            PValue(test.pvalue),
+            use,
+        ]
+
+    sound = "optimistic: folds share cases" if refitted else "sound"
+    rows = [
+        row(
+            "I",
+            "Press's Q",
+            matrix.press_q,
+            "to quote: passes almost any rule if groups differ in size",
+        ),
+        row("I", "χ² of independence", matrix.chi_square, sound),
+        [
+            "II",
+            "Proportional chance C_pro",
+            Percent(matrix.proportional_chance),
+            None,
+            None,
+            "the accuracy of guessing",
+        ],
+        row(
+            "II",
+            "Smith's Z against C_pro",
+            matrix.proportional_chance_z,
+            "to quote: misses real gains",
+        ),
+        row("II", "Z with fixed margins", matrix.fixed_margins_z, sound),
+        *(
+            [row("II", "Z on held-out folds, one-sided", refitted(), "sound: gives the verdict")]
+            if refitted
+            else []
+        ),
+        ["II", "Cohen's κ", matrix.kappa, None, None, "0 is chance and 1 is perfect"],
+        [
+            "III",
+            "Exact test against the largest group",
+            Percent(matrix.maximum_chance),
+            None,
+            PValue(matrix.against_largest.pvalue),
+            "sound",
+        ],
+    ]
+    return Table.of(
+        _titled("Tests against chance", stage),
+        "Smith's statistics, each beside one that keeps its stated error rate. Only those decide the verdict.",
+        ["Level", "Statistic", "Value", "df", "p", "Use"],
+        rows,
+    )
+
+
+def cells(matrix: ConfusionMatrix, stage: str) -> Table:
+    shares, parts, smith, residuals = (
+        matrix.row_shares,
+        matrix.chi_square_cells,
+        matrix.cell_z,
+        matrix.adjusted_residuals,
+    )
+    return Table.of(
+        _titled("Single cells", stage),
+        "Level III. An adjusted residual beyond ±2 marks a cell that differs from chance, and p is "
+        "its. Smith's Z is for quoting: it often finds differences that are not there.",
+        [
+            "Actual",
+            "Predicted",
+            "Cases",
+            "Row share",
+            "χ² contribution",
+            "Smith's Z",
+            "Adjusted residual",
+            "p",
+        ],
+        (
+            [
+                matrix.labels[at[0]],
+                matrix.labels[at[1]],
+                Count(matrix.counts[at]),
+                Percent(shares[at]),
+                parts[at],
+                smith[at],
+                residuals[at],
+                PValue(z_test(residuals[at], 1).pvalue),
+            ]
+            for at in product(range(len(shares)), repeat=2)
+        ),
+    )
+
+
+def gains(ranking: Ranking, group: str, stage: str) -> Table:
+    predicted, actual = ranking.tenths
+    found, depth = actual.cumsum() / (actual.sum() or np.nan), np.arange(1, 11) / 10
+    return Table.of(
+        _titled(f"Gains for {group}", stage),
+        "Cases ranked by their probability of this group, in tenths. Lift is how many times more "
+        "of the group you reach, down to that tenth, than by picking at random.",
+        ["Top", "Mean probability", "Actual share", "Group reached", "Lift"],
+        (
+            [*map(Percent, row), row[3] / row[0]]
+            for row in zip(depth, predicted, actual, found, strict=True)
+        ),
+    )
+
+
+def trade_off(before: ConfusionMatrix, after: ConfusionMatrix, cutoff: str, stage: str) -> Table:
+    old, new = ([*matrix.hit_rates, matrix.accuracy] for matrix in (before, after))
+    return Table.of(
+        _titled("What the hit rate costs the other groups", stage),
+        cutoff,
+        ["Group", "Hit rate at the usual cut-off", "At the moved cut-off", "Change"],
+        (
+            [label, *map(Percent, (a, b, b - a))]
+            for label, a, b in zip([*after.labels, "All"], old, new, strict=True)
+        ),
+    )
+
+
+def stability(indices: Mapping[str, float]) -> Table:
+    def reading(psi: float) -> str:
+        return "stable" if psi < 0.1 else "some drift" if psi < 0.25 else "large drift"
+
+    return Table.of(
+        "Drift from the training cases",
+        "The population stability index. By custom, under 0.1 is stable and over 0.25 calls for a "
+        "new rule. With fewer than about 200 cases, chance alone can pass 0.1.",
+        ["Variable", "PSI", "Reading"],
+        ([name, psi, reading(psi)] for name, psi in indices.items()),
+    )

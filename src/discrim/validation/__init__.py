@@ -1,0 +1,1 @@
+"""How good a rule is on cases that it has not seen."""

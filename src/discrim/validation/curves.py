@@ -1,0 +1,79 @@
+"""What would happen at other cut-offs, from counts that add up across partitions."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from discrim.arrays import Matrix, Vector
+from discrim.validation.scoring import Scored
+
+BINS = 8192  # of the log-odds, finest near 0; two cases in one bin count as tied
+CUTOFFS = np.arange(1, 100) / 100
+_STRETCH, _LIMIT = 20, 9.5
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """How well its probability picks out one group: weights by bin, from the likeliest down."""
+
+    members: Vector
+    others: Vector
+
+    @cached_property
+    def roc(self) -> tuple[Vector, Vector]:
+        """The shares of the others and of the members caught, as the cut-off falls."""
+        used = self.members + self.others > 0
+        others, members = (
+            np.r_[0, w[used].cumsum() / (w.sum() or 1)] for w in (self.others, self.members)
+        )
+        return others, members
+
+    @property
+    def auc(self) -> float | None:
+        others, members = self.roc
+        return float(np.trapezoid(members, others)) if others[-1] and members[-1] else None
+
+    @property
+    def ks(self) -> float:
+        return float(np.abs(np.subtract(*self.roc)).max())
+
+    @property
+    def share(self) -> float:
+        return float(self.members.sum() / (self.members.sum() + self.others.sum()))
+
+    @cached_property
+    def tenths(self) -> Matrix:
+        """By tenth of the cases, likeliest first: mean probability, and share who are members."""
+        everyone = self.members + self.others
+        log_odds = np.sinh(np.linspace(_LIMIT, -_LIMIT, BINS)) / _STRETCH
+        sums = [everyone * (1 + np.tanh(log_odds / 2)) / 2, self.members]
+        depth, marks = np.r_[0, everyone.cumsum()], np.linspace(0, everyone.sum(), 11)
+        return np.diff([np.interp(marks, depth, np.r_[0, x.cumsum()]) for x in sums]) / marks[1]
+
+
+def rank_counts(scored: Scored) -> Matrix:
+    """Shape (g, 2, bins): for each group, its members and then the others."""
+    p, w, found = scored.probabilities(), scored.w * (scored.choice < scored.g), []
+    for j in range(scored.g):
+        log_odds = np.log(p[j] / np.delete(p, j, axis=0).sum(axis=0))
+        place = np.clip((1 - np.arcsinh(log_odds * _STRETCH) / _LIMIT) / 2, 0, 1)
+        slot = (scored.y != j) * BINS + np.rint(place * (BINS - 1)).astype(int)
+        found.append(np.bincount(slot, w, 2 * BINS).reshape(2, BINS))
+    return np.array(found)
+
+
+def cutoff_counts(focus: int, scored: Scored) -> Matrix:
+    """Shape (cut-offs, g, g): the confusion matrix if `focus` is assigned above each cut-off.
+
+    Other cases go to the best of the remaining groups.
+    """
+    g, merits = scored.g, scored.merits()
+    merits[focus] = -np.inf
+    passed = np.searchsorted(CUTOFFS, scored.probabilities()[focus])
+    slot = (passed * g + scored.y) * g + merits.argmax(axis=0)
+    counts = np.bincount(slot, scored.w * (scored.choice < g), (len(CUTOFFS) + 1) * g * g)
+    below = counts.reshape(-1, g, g).cumsum(axis=0)
+    found = below[:-1].copy()
+    found[:, :, focus] += (below[-1] - below[:-1]).sum(axis=2)
+    return found
