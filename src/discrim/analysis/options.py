@@ -225,7 +225,7 @@ class Scoring:
         How many reasons to give for a refusal.
     """
 
-    doubt: float = 0
+    doubt: float = 0.0
     scorecard: str | None = None
     base_points: float = 600
     base_odds: float = 50

@@ -22,6 +22,7 @@ from discrim.errors import DataError, counted
 from discrim.export import Dialect, export_model
 from discrim.model import Model, load
 from discrim.model.classify import classified, renames
+from discrim.model.model import model_file
 from discrim.progress import tracked
 from discrim.report.terminal import show
 
@@ -100,6 +101,7 @@ def fit(
         output,
         printing,
         reading,
+        fitting=True,
     )
 
 
@@ -204,9 +206,12 @@ def _run(
     output: Path | None,
     printing: Printing,
     reading: Reading,
+    fitting: bool = False,
 ) -> None:
     names = [name.strip() for item in printing.tables for name in item.split(",")]
     report = output if output is None or output.suffix == ".html" else output / "report.html"
+    if output and not fitting and (output / "model.json").exists():
+        report = output / "new-cases.html"  # the report there is the rule's own
     protect([*inputs, printing.config], [report, printing.workbook])
     with working(reading.scheduler):
         result = job()
@@ -251,7 +256,7 @@ def classify(
     fill
         Give blanks their variable's typical value, and say so in the note.
     """
-    protect([model, data], [output])
+    protect([model_file(model), data], [output])
     rule, tally = _loaded(model, fill), [0, 0, 0]
 
     def counting(frames: Any) -> Any:
@@ -312,7 +317,7 @@ def export(
     rows
         For Excel: how many rows can be pasted in.
     """
-    protect([model], [output])
+    protect([model_file(model)], [output])
     rule = _loaded(model, fill)
     export_model(rule, output, dialect=dialect, table=table, rows=rows)
     _state_standing(rule)

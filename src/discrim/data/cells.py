@@ -37,6 +37,11 @@ def label(value: object) -> str:
     return re.sub(r"^(-?\d+)\.0$", r"\1", text)
 
 
+def of(frame: pl.DataFrame, name: str) -> pl.Series:
+    """A column without its name, which polars would take for a pattern if it were "*" or "^a$"."""
+    return frame.get_column(name).rename("")
+
+
 def numeric(labels: Sequence[str]) -> bool:
     return all(re.fullmatch(r"-?\d+(\.\d+)?", text) for text in labels)
 
@@ -56,7 +61,7 @@ class Column:
 
     def numbers(self, frame: pl.DataFrame) -> Vector:
         """NaN for a blank, and infinity for a cell that holds no finite number."""
-        cells = frame[self.name]
+        cells = of(frame, self.name)
         if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
             values = cells.cast(pl.Float64).to_numpy()
         else:
@@ -93,7 +98,7 @@ class Column:
 
     def labels(self, frame: pl.DataFrame) -> tuple[Index, list[str], bool]:
         """Each cell's position among the labels or −1, the labels, and whether any was padded."""
-        cells = frame[self.name]
+        cells = of(frame, self.name)
         if not cells.dtype.is_numeric():
             cells = cells.cast(pl.String)
         elif cells.dtype.is_float():
@@ -112,7 +117,7 @@ class Column:
 
     def kind(self, frame: pl.DataFrame) -> Kind:
         """What most of the cells hold. A few others do not make a column of numbers text."""
-        cells = frame[self.name]
+        cells = of(frame, self.name)
         if cells.null_count() == len(cells):
             return "blank"
         if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
@@ -153,21 +158,21 @@ def columns(source: Source, numbers: Sequence[str], texts: Sequence[str]) -> dic
 def _decimal_marks(
     frame: pl.DataFrame, names: Sequence[str], continental: bool
 ) -> dict[str, str | None]:
-    typed = [name for name in names if frame[name].dtype == pl.String]
-    own = {name: _shown(_some(frame[name])) for name in typed}
+    typed = [name for name in names if of(frame, name).dtype == pl.String]
+    own = {name: _shown(_some(of(frame, name))) for name in typed}
     shown = set(own.values()) - {None}
     common = shown.pop() if len(shown) == 1 else None
     for name in typed:
         if own[name] or common:
             continue
-        unclear = frame[name].str.contains(_EITHER)
+        unclear = of(frame, name).str.contains(_EITHER)
         if not continental:
-            unclear &= frame[name].str.contains(",")
-        own[name] = _shown(frame[name]) if unclear.any() else None
+            unclear &= of(frame, name).str.contains(",")
+        own[name] = _shown(of(frame, name)) if unclear.any() else None
         if unclear.any() and not own[name]:
             i = unclear.arg_true()[0]
             raise DataError(
-                f"Column {name!r}, row {i + 1}: {frame[name][i]!r} could hold a decimal mark or a "
+                f"Column {name!r}, row {i + 1}: {of(frame, name)[i]!r} could hold a decimal mark or a "
                 "thousands separator. Say which mark is the decimal: --decimal . or --decimal ,"
             )
     return {name: own.get(name) or common for name in names}

@@ -18,7 +18,6 @@ from discrim.model.algebra import Value, total
 from discrim.model.classify import added_columns, flags
 from discrim.model.model import HUGE
 from discrim.model.rule import Judgement
-from discrim.model.scorecard import Marking
 
 BLANK, UNUSABLE = 1e101, 1e102
 MOST_TERMS = 40  # in one sum, which keeps formulas short and expression trees shallow
@@ -76,8 +75,8 @@ class Recording:
         self.faults = self._sum("unusable cells", faults)
         self.judged = judged = Judgement(model.rule, self)
         answers = [Expr("pick", judged.choice, *model.groups), *judged.probabilities]
-        if model.scorecard:
-            marking = Marking(model.scorecard, judged, model.schema.owners)
+        self.marking = marking = model.mark(judged)
+        if marking:
             answers += [
                 marking.points,
                 *(Expr("pick", r + 1, None, *model.schema.names) for r in marking.reasons),
@@ -112,7 +111,7 @@ class Recording:
             )
         notes += [
             self.if_scored(self.when(raised, 1, words, None))
-            for words, raised in flags(model, self.judged).items()
+            for words, raised in flags(model, self.judged, self.marking).items()
         ]
         while len(notes) > 20:
             notes = [

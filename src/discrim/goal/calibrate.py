@@ -51,9 +51,14 @@ class Scores:
         slope, offset = _logistic(np.array([x, np.ones_like(x)]), w, target)
         if slope < 0:
             return 0.0, 0.0
-        n = self.weight[k : k + 2].sum(axis=1)
         slope /= self.spread
-        return float(slope), float(offset - slope * self.centre - np.log(n[1] / n[0]))
+        offset -= slope * self.centre
+        # Smoothed targets let a long tail drag the curve out of a clear gap between the groups.
+        below, above = self.most[k], self.least[k + 1]
+        if below < above and not slope * below < -offset < slope * above:
+            slope, offset = self.curve_through(k, (below + above) / 2, np.ones(2))
+        n = self.weight[k : k + 2].sum(axis=1)
+        return float(slope), float(offset - np.log(n[1] / n[0]))
 
     def curve_through(self, k: int, cut: float, stress: Vector) -> tuple[float, float]:
         """The same with even odds at `cut`. The slope stays above 0, so the cut still decides."""

@@ -10,7 +10,7 @@ from discrim.arrays import Index, Matrix, Vector
 from discrim.data.sample import Cases
 from discrim.data.stakes import position
 from discrim.errors import OptionError, listed
-from discrim.goal.program import Limit, Optimum, Program
+from discrim.goal.program import Optimum, Program
 from discrim.goal.space import Space
 from discrim.goal.spec import IntervalSpec
 from discrim.goal.tiered import Steps, guessed, tiered
@@ -45,7 +45,7 @@ def interval_program(space: Space, steps: Steps, spec: IntervalSpec) -> Program:
     if spec.scale != "means":
         return program
     gap = program.row(space.means[steps[-1][0]] - space.means[steps[0][0]])
-    return program.also(Limit.of("the last group's mean score exceeds the first's by 1", gap, 0, 1))
+    return program.normalized("the last group's mean score exceeds the first's by 1", gap)
 
 
 def _paper_form(space: Space, steps: Steps, spec: IntervalSpec, c: Vector) -> Program:

@@ -16,7 +16,7 @@ from discrim.goal.conditions import Condition
 from discrim.goal.space import Space
 from discrim.goal.spec import Spec
 from discrim.partitions import InMemory
-from discrim.solver import Solution, Start, Status, TallLP, Terms, solve
+from discrim.solver import Rows, Solution, Start, Status, TallLP, Terms, solve
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Program:
     cuts: Matrix
     start: Start
     limits: Sequence[Limit] = ()
+    normalization: Limit | None = None
     offset: float = 0.0
     runaway: str = ""
 
@@ -62,6 +63,11 @@ class Program:
         """Rows over z, from their parts on the standardised weights and on the other variables."""
         weights = np.atleast_2d(weights)
         return np.hstack([weights, np.zeros((len(weights), self.cuts.shape[1])) + others])
+
+    def normalized(self, name: str, row: Matrix) -> "Program":
+        """With row·z = 1, which rules out z = 0."""
+        limit = Limit.of(name, row, 0, 1)
+        return replace(self.also(limit), normalization=limit)
 
     def also(self, *limits: Limit) -> "Program":
         return replace(self, limits=[*self.limits, *limits])
@@ -117,7 +123,9 @@ class Program:
 
     def conflict(self) -> str:
         """Names a smallest set of conditions that cannot all hold."""
-        bare = replace(self, lp=replace(self.lp, c=0 * self.lp.c, rows=InMemory([])))
+        # The cases can always be satisfied, by their α, so they play no part.
+        no_rows = InMemory([Rows(np.empty((0, len(self.lp.c))), np.zeros((1, 1)), np.empty(0))])
+        bare = replace(self, lp=replace(self.lp, c=0 * self.lp.c, rows=no_rows))
 
         def clash(limits: Sequence[Limit]) -> bool:
             return replace(bare, limits=limits).attempt().status is Status.INFEASIBLE
@@ -185,8 +193,10 @@ class Optimum:
         end = len(self.program.lp.side)
         for limit in limits:
             end += len(limit.terms)
+            if limit is self.program.normalization:
+                continue
             eased = replace(
-                limit.terms, r=limit.terms.r - 1e-6 * np.abs(limit.rate / limit.rate.max())
+                limit.terms, r=limit.terms.r - 1e-6 * np.abs(limit.rate) / np.abs(limit.rate).max()
             )
             others = [replace(x, terms=eased) if x is limit else x for x in limits]
             near = replace(self.program, limits=others).attempt(self.nearby())

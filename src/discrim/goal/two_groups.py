@@ -10,7 +10,7 @@ import numpy as np
 from discrim.arrays import Index, Vector
 from discrim.data.sample import Cases
 from discrim.errors import DataError, OptionError
-from discrim.goal.program import Limit, Program
+from discrim.goal.program import Program
 from discrim.goal.space import Space
 from discrim.goal.spec import PairSpec
 from discrim.goal.tiered import guessed, tiered
@@ -27,10 +27,10 @@ def hyperplane(space: Space, a: int, b: int, spec: PairSpec) -> Program:
     program = _paper_form(space, a, b, spec)
     if spec.scale == "means":
         gap = program.row(space.means[b] - space.means[a])
-        return program.also(Limit.of("the groups' mean scores differ by 1", gap, 0, 1))
+        return program.normalized("the groups' mean scores differ by 1", gap)
     if spec.scale == "boundary":
         boundary = program.row((space.centre + space.design.origin) / space.scale, program.cuts)
-        return program.also(Limit.of("the boundary b is 1", boundary, 0, 1))
+        return program.normalized("the boundary b is 1", boundary)
     return program
 
 

@@ -80,7 +80,7 @@ def judge_all(model: "Model", data: Any, answer: Callable[[Judgement], Matrix]) 
         X = read(frame)
         judged, scored = model.judge(X)
         return answer(judged), [
-            (i, _notes(model, read, frame[i], X[i : i + 1], None).item())
+            (i, _notes(model, read, frame[i], X[i : i + 1], {}).item())
             for i in np.flatnonzero(~scored)[:1].tolist()
         ]
 
@@ -120,7 +120,7 @@ def classified(model: "Model", source: Source) -> Iterator[pl.DataFrame]:
 
     def extend(frame: pl.DataFrame) -> pl.DataFrame:
         answers = _answers(model, read, frame)
-        labelled = (pl.col(n).replace_strict(shown[n], return_dtype=pl.String) for n in shown)
+        labelled = (frame[n].replace_strict(shown[n], return_dtype=pl.String) for n in shown)
         return frame.with_columns(labelled).rename(moved).hstack(answers)
 
     return source.pieces.each(extend)
@@ -146,14 +146,14 @@ def _answers(model: "Model", read: Reader, frame: pl.DataFrame) -> pl.DataFrame:
     X = read(frame)
     judged, scored = model.judge(X)
     columns = [pl.Series(model.groups).gather(judged.choice), *map(pl.Series, judged.probabilities)]
-    if model.scorecard:
-        marking = Marking(model.scorecard, judged, model.schema.owners)
+    if marking := model.mark(judged):
         names = pl.Series([*model.schema.names, None])
         columns += [pl.Series(marking.points), *(names.gather(r) for r in marking.reasons)]
     answers = pl.DataFrame(dict(zip(added_columns(model), columns, strict=False)))
     if not scored.all():
         answers = answers.select(pl.when(pl.Series(scored)).then(pl.all()).name.keep())
-    return answers.with_columns(note=_notes(model, read, frame, X, (judged, scored)))
+    raised = {text: scored & (x > 0) for text, x in flags(model, judged, marking).items()}
+    return answers.with_columns(note=_notes(model, read, frame, X, raised))
 
 
 def _notes(
@@ -161,8 +161,9 @@ def _notes(
     read: Reader,
     frame: pl.DataFrame,
     X: Matrix,
-    result: tuple[Judgement, Mask] | None,
+    raised: dict[str, Mask],
 ) -> pl.Series:
+    """What is wrong with each row's cells, and then the flags `raised` by the rule."""
     notes: list[pl.Expr] = []
     usable = model.usable(X)
 
@@ -170,9 +171,8 @@ def _notes(
         if rows.any():
             words = pl.lit(text)
             if column:
-                words += pl.lit(frame[column.name].cast(pl.String).str.strip_chars()) + pl.lit(
-                    after
-                )
+                typed = cells.of(frame, column.name).cast(pl.String).str.strip_chars()
+                words = words + typed + after
             notes.append(pl.when(pl.Series(rows)).then(words))
 
     for j, (variable, column) in enumerate(zip(model.schema.variables, read.columns, strict=True)):
@@ -193,10 +193,8 @@ def _notes(
                 column,
                 f", far outside the training range {spread.low:g} to {spread.high:g}",
             )
-    if result:
-        judged, scored = result
-        for text, raised in flags(model, judged).items():
-            note(scored & (raised > 0), text)
+    for text, rows in raised.items():
+        note(rows, text)
     if not notes:
         return pl.repeat(None, len(frame), dtype=pl.String, eager=True)
     return pl.select(
@@ -204,13 +202,13 @@ def _notes(
     ).to_series()
 
 
-def flags(model: "Model", judged: Judgement) -> dict[str, Any]:
+def flags(model: "Model", judged: Judgement, marking: Marking | None) -> dict[str, Any]:
     """For each note that the rule itself can raise, 1 for the cases that get it and else 0."""
     found, ops = {}, judged.ops
     if isinstance(model.rule.link, Pairwise):
         found[NO_REGION] = ops.when(judged.top, OUTSIDE, 0, 1)
     if model.doubt:
         found[DOUBTFUL] = ops.when(ops.maximum(judged.probabilities), model.doubt - TIE, 0, 1)
-    if model.scorecard and model.scorecard.refer:
-        found[REFER] = Marking(model.scorecard, judged, model.schema.owners).referred
+    if marking and marking.card.refer:
+        found[REFER] = marking.referred
     return found

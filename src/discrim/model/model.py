@@ -15,7 +15,7 @@ from discrim.model.algebra import Arrays
 from discrim.model.links import Chain, Direct
 from discrim.model.record import Spread, Validated
 from discrim.model.rule import Judgement, Rule
-from discrim.model.scorecard import Scorecard
+from discrim.model.scorecard import Marking, Scorecard
 
 FORMAT = 1
 HUGE = 1e100  # a score of anything larger could overflow
@@ -60,6 +60,9 @@ class Model(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=T
         F = self.schema.expand(X, blanks=not tidy)
         F = F - self.rule.origin if self.rule.origin.any() else F
         return Judgement(self.rule, Arrays(F)), scored
+
+    def mark(self, judged: Judgement) -> Marking | None:
+        return self.scorecard and Marking(self.scorecard, judged, self.schema.owners)
 
     def classify(self, data: Any, *, fill: bool = False) -> Any:
         """The frame `data` with `predicted`, `p_LABEL` for each group, and `note`.
@@ -112,9 +115,13 @@ class _Stamp(Struct):
     discrim_format: int
 
 
+def model_file(path: str | Path) -> Path:
+    return Path(path) / "model.json" if Path(path).is_dir() else Path(path)
+
+
 def load(path: str | Path) -> Model:
     """Read a saved model, from its file or from the folder that `discrim fit` wrote."""
-    path = Path(path) / "model.json" if Path(path).is_dir() else Path(path)
+    path = model_file(path)
     try:
         with path.open("rb") as file:
             if path.stat().st_size > limits.MODEL_BYTES:

@@ -63,7 +63,7 @@ class Judgement:
         """Each group's probability over the likeliest group's."""
         ops, gaps = self.ops, [e - self.top for e in self.evidence]
         return [
-            ops.let(f"odds {j + 1}", ops.when(gap, -TIE, 1, ops.exp(ops.maximum([gap, FLOOR]))))
+            ops.let(f"odds {j + 1}", ops.when(gap, -TIE, 1.0, ops.exp(ops.maximum([gap, FLOOR]))))
             for j, gap in enumerate(gaps)
         ]
 

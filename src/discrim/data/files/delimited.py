@@ -46,12 +46,13 @@ def read_delimited(path: Path, encoding: str | None, header_row: int | None) -> 
     separator = declared[1] if declared else _separator(plain)
     if separator != ",":
         notes.append(f"Read the columns as separated by {SEPARATORS.get(separator, separator)}.")
-    reader = csv.reader(["", *plain[1:]] if declared else plain, delimiter=separator)
+    reader = csv.reader(["", *plain[1:]] if declared else plain, delimiter=separator, skipinitialspace=True)
     head = [(row, reader.line_num) for row in reader]
     layout = Layout.of([row for row, _ in head], header_row)
     offset = len("".join(lines[: head[layout.header][1]]).encode())
     width = max(len(row) for row, _ in head[layout.header :])
-    load = partial(_load, path.resolve(), separator, width, layout)
+    padded = any(f'{separator} "' in line for line in plain)
+    load = partial(_load, path.resolve(), separator, padded, width, layout)
     return Found(
         list(layout.names.values()),
         [partial(load, *span) for span in _spans(path, offset)],
@@ -101,16 +102,18 @@ def _spans(path: Path, start: int) -> Iterator[tuple[int, int]]:
 
 
 def _load(
-    path: Path, separator: str, width: int, layout: Layout, start: int, end: int
+    path: Path, separator: str, padded: bool, width: int, layout: Layout, start: int, end: int
 ) -> pl.DataFrame:
     with path.open("rb") as file:
         file.seek(start)
         # Polars takes the number of columns from the first line.
         data = (separator.join(map(str, range(width))) + "\n").encode() + file.read(end - start)
     try:
-        return layout.table(pl.read_csv(data, separator=separator, infer_schema=False))
+        grid = pl.read_csv(data, separator=separator, infer_schema=False)
     except pl.exceptions.PolarsError:
         raise _explained(data, separator, width) from None
+    # Polars keeps quotes that come after a space.
+    return layout.table(grid.select(pl.all().str.replace(r'^ +"(.*)"\s*$', "$1")) if padded else grid)
 
 
 def _explained(data: bytes, separator: str, width: int) -> DataError:

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from discrim.data import limits
+from discrim.data import cells, limits
 from discrim.data.cells import label
 from discrim.data.source import distinct
 from discrim.errors import DataError, counted
@@ -97,11 +97,12 @@ def too_many_cells(row: Sequence[str | None]) -> DataError:
 
 def check_ending(last: pl.DataFrame) -> None:
     """Refuse a table whose last rows look like totals rather than cases."""
-    for column in last.select(pl.col(pl.String)):
+    for name in (name for name, kind in last.schema.items() if kind == pl.String):
+        column = cells.of(last, name)
         for cell in column.tail(3).filter(column.tail(3).str.contains(_TOTALS)):
             if (column == cell).sum() == 1:
                 raise DataError(
-                    f"Column {column.name!r} has {cell!r} at the foot of the table, which looks "
+                    f"Column {name!r} has {cell!r} at the foot of the table, which looks "
                     "like a totals row. Say how many last rows to leave out: --footer 1, "
                     "or --footer 0 if it is a case."
                 )

@@ -123,7 +123,9 @@ def _load(
         frame = load()
     if footer is None:
         check_ending(frame)
-    return frame[: max(len(frame) - (footer or 0), 0), names]
+    if frame.columns != names:
+        frame = pl.DataFrame([frame.get_column(name) for name in names])
+    return frame[: max(len(frame) - (footer or 0), 0)]
 
 
 @contextmanager

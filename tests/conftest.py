@@ -1,0 +1,26 @@
+import os
+
+import pytest
+from helpers import Run
+
+from discrim.cli import main
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        capsys.readouterr()
+        return Run(main([str(word) for word in words]), *capsys.readouterr())
+
+    return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("DISCRIM_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"May not be skipped: {report.longrepr[2]}"
+    return report
