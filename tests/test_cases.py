@@ -65,7 +65,12 @@ def test_base():
     assert found.tables["wilks"]["Wilks' lambda"][0] == pytest.approx(0.175723, abs=5e-7)
     assert_allclose(first_row(found), [0.78459771, 0.21536510, 0.00003719], atol=5e-9)
     assert hits(run("base", validation="loo").validated) == 98
-    assert run("base", stepwise=True, predictors=NUMBERS).variables == ["spend", "visits", "age", "rating"]
+    assert run("base", stepwise=True, predictors=NUMBERS).variables == [
+        "spend",
+        "visits",
+        "age",
+        "rating",
+    ]
 
 
 ODD = {"Bargain": "=SUM(1)", "Loyal": "<b>Loyal</b>", "Premium": 'Café "top", tier\'s'}
@@ -100,7 +105,11 @@ SAME_AS_BASE = {
 def test_same_as_base(name, method, tmp_path):
     options = {"passthrough": {"id": "id"}, "weights_zero": {"frequency": "weight"}}.get(name, {})
     found, wanted = run(name, method=method, cases=True, **options), base(method)
-    names = {"odd_text": ODD, "passthrough": {"Loyal": "None"}, "numeric_labels": {"Bargain": "1", "Loyal": "2", "Premium": "10"}}.get(name, {})
+    names = {
+        "odd_text": ODD,
+        "passthrough": {"Loyal": "None"},
+        "numeric_labels": {"Bargain": "1", "Loyal": "2", "Premium": "10"},
+    }.get(name, {})
     for label, p in posteriors(wanted).items():
         assert_allclose(posteriors(found)[names.get(label, label)], p, rtol=0, atol=1e-8)
     assert hits(found.training) == hits(wanted.training)
@@ -130,7 +139,9 @@ def test_same_as_base(name, method, tmp_path):
     ],
 )
 def test_refusals(cli, name, options, words, method):
-    assert cli("fit", CASES / f"{name}.csv", "--group", "group", "--method", method, "-o", "out", *options).refused(*words)
+    assert cli(
+        "fit", CASES / f"{name}.csv", "--group", "group", "--method", method, "-o", "out", *options
+    ).refused(*words)
     assert not Path("out").exists()
 
 
@@ -158,7 +169,9 @@ def test_rare_category(method):
 
 
 def test_wide(cli):
-    assert cli("fit", CASES / "wide.csv", "--group", "group").refused("50 variables", "20 cases", "--stepwise")
+    assert cli("fit", CASES / "wide.csv", "--group", "group").refused(
+        "50 variables", "20 cases", "--stepwise"
+    )
     assert run("wide", stepwise=True).variables == ["v07", "v23", "v41"]
     assert run("wide", shrinkage="auto").validated.confusion.unscored.sum() == 0
     found = run("wide", method="goal", penalty=0)
@@ -175,7 +188,9 @@ def test_singleton_group(method, validation):
     found = run("singleton_group", method=method, validation=validation)
     assert "'Niche' has only 1 row" in said(found)
     assert (found.validated.confusion.total, found.validated.confusion.hit_rates[2]) == (121, 0)
-    assert "nan" not in str(found.to_dict(["all"])).lower().replace("discriminant", "").replace("determinant", "")
+    assert "nan" not in str(found.to_dict(["all"])).lower().replace("discriminant", "").replace(
+        "determinant", ""
+    )
     assert method == "goal" or hits(found.training) == 108
 
 
@@ -185,7 +200,9 @@ def test_identical_means(cli):
     assert found.tables["wilks"]["Wilks' lambda"] == pytest.approx([1], abs=1e-8)
     assert_allclose(posteriors(found)["A"], 0.5, atol=1e-8)
     assert "Nothing separates" in said(found)
-    assert cli("fit", CASES / "identical_means.csv", "--group", "group", "--method", "goal", "-o", "out").refused("No discriminant found")
+    assert cli(
+        "fit", CASES / "identical_means.csv", "--group", "group", "--method", "goal", "-o", "out"
+    ).refused("No discriminant found")
     assert not Path("out").exists()
     with pytest.raises(NoDiscriminantError):
         reference_lp("identical_means")
@@ -229,10 +246,15 @@ def test_imbalanced(method):
 
 
 def test_imbalanced_needs_its_groups_balanced():
-    assert run("imbalanced", priors="equal").training.confusion.counts.diagonal().tolist() == [4, 822]
+    assert run("imbalanced", priors="equal").training.confusion.counts.diagonal().tolist() == [
+        4,
+        822,
+    ]
     assert reference_lp("imbalanced")[0].objective_ == pytest.approx(0.870261, abs=1e-6)
     with pytest.raises(NoDiscriminantError):
-        GoalDiscriminant(form="A", h=1, k=0, normalization="margin").fit(*xy(CASES / "imbalanced.csv"))
+        GoalDiscriminant(form="A", h=1, k=0, normalization="margin").fit(
+            *xy(CASES / "imbalanced.csv")
+        )
 
 
 def test_noise():
@@ -241,7 +263,11 @@ def test_noise():
     assert (hits(found.training), hits(found.validated)) == (66, 32)
     shuffles = [run("noise", stepwise=True, seed=seed).validated for seed in range(10)]
     assert np.mean([v.accuracy for v in shuffles]) <= 0.6
-    for outcome in (found.validated, shuffles[0], run("noise", stepwise=True, method="goal").validated):
+    for outcome in (
+        found.validated,
+        shuffles[0],
+        run("noise", stepwise=True, method="goal").validated,
+    ):
         assert "not been shown to do better than chance" in outcome.verdict
 
 
@@ -255,8 +281,13 @@ def test_label_case(method):
 
 @both
 def test_integer_weights_equal_repeated_rows(method):
-    weighted, expanded = run("weights_integer", method=method, frequency="weight", cases=True), run("weights_expanded", method=method)
-    assert_allclose(numbers(weighted.tables["weights"]), numbers(expanded.tables["weights"]), atol=1e-8)
+    weighted, expanded = (
+        run("weights_integer", method=method, frequency="weight", cases=True),
+        run("weights_expanded", method=method),
+    )
+    assert_allclose(
+        numbers(weighted.tables["weights"]), numbers(expanded.tables["weights"]), atol=1e-8
+    )
     assert hits(weighted.training) == hits(expanded.training)
     assert weighted.validated.confusion.total == 243
     if method == "lda":
@@ -302,7 +333,12 @@ def test_new_cases(classify, method):
     assert extra[:, :8].equals(as_text(CASES / "new_extra.csv"))
     assert classify("new_missing_column").refused("'tenure'")
     assert not Path("new_missing_column.csv").exists()
-    assert classify("new_missing_column", model=run("base", method=method, stepwise=True))["predicted"].count() == 12
+    assert (
+        classify("new_missing_column", model=run("base", method=method, stepwise=True))[
+            "predicted"
+        ].count()
+        == 12
+    )
 
 
 @both
@@ -331,7 +367,14 @@ def test_rows_that_were_left_out_of_a_fit_can_be_classified(classify, method):
         assert found["note"].is_not_null().arg_true().to_list() == rows
     unlabelled = classify("missing_labels")["predicted"][SIX].to_list()
     assert None not in unlabelled
-    assert method == "goal" or unlabelled == ["Premium", "Bargain", "Premium", "Bargain", "Loyal", "Loyal"]
+    assert method == "goal" or unlabelled == [
+        "Premium",
+        "Bargain",
+        "Premium",
+        "Bargain",
+        "Loyal",
+        "Loyal",
+    ]
 
 
 @both

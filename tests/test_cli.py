@@ -23,14 +23,26 @@ def test_fit_leads_with_the_validated_accuracy_and_classify_repeats_it(cli):
     done = cli("fit", PENGUINS, "--group", "species", "--costs", "Gentoo:Adelie=3", "-o", "out")
     facts = cli("fit", PENGUINS, "--group", "species", "--json").json["validated"]
     assert done.out.startswith(f"Accuracy in 10-fold cross-validation: {facts['accuracy']:.1%}")
-    assert done.out.index("Mean cost") < done.out.index("Confusion matrix") < done.out.index("Weights")
+    assert (
+        done.out.index("Mean cost") < done.out.index("Confusion matrix") < done.out.index("Weights")
+    )
     assert facts["better_than_chance"] is True
     assert "Left out 11 rows" in done.err
     assert sorted(os.listdir("out")) == ["model.json", "report.html"]
-    assert f"was {facts['accuracy']:.1%}" in cli("classify", "out/model.json", PENGUINS, "-o", "a.csv").err
-    assert cli("validate", "out", PENGUINS, "--json", "-o", "out/check.html").json["validated"]["unscored"] == 11
+    assert (
+        f"was {facts['accuracy']:.1%}"
+        in cli("classify", "out/model.json", PENGUINS, "-o", "a.csv").err
+    )
+    assert (
+        cli("validate", "out", PENGUINS, "--json", "-o", "out/check.html").json["validated"][
+            "unscored"
+        ]
+        == 11
+    )
     cli(*FIT, "--validation", "none", "-o", "raw")
-    assert "Warning: This rule was never validated" in cli("classify", "raw", BASE, "-o", "b.csv").err
+    assert (
+        "Warning: This rule was never validated" in cli("classify", "raw", BASE, "-o", "b.csv").err
+    )
 
 
 def test_no_command_imports_scikit_learn_and_help_imports_no_numpy(tmp_path):
@@ -49,14 +61,22 @@ from discrim.cli import main
 assert main(["--help"]) == 0 and "numpy" not in sys.modules
 assert not any(map(main, {[list(map(str, c)) for c in commands]})) and "sklearn" not in sys.modules
 """
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
 
 
 def test_progress_shows_on_a_terminal_only(cli):
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "discrim", *FIT]
-    subprocess.run(command, stderr=theirs, stdout=subprocess.DEVNULL, check=True, env=os.environ | {"TERM": "xterm"})
+    subprocess.run(
+        command,
+        stderr=theirs,
+        stdout=subprocess.DEVNULL,
+        check=True,
+        env=os.environ | {"TERM": "xterm"},
+    )
     assert b"Validating" in os.read(ours, 2**16)
     assert cli(*FIT).err == ""
 
@@ -119,20 +139,46 @@ def test_a_toml_file_is_the_same_analysis(cli):
         'data = "loans.csv"\ngroup = "group"\nmethod = "goal"\nform = "C"\nh = 3\ncosts = ["bad:good=5"]\n'
         'predictors = ["seniority", "income..price"]\nmax-variables = 3\nraises = "good: income"\nfolds = 9\n'
     )
-    words = ["--method", "goal", "--form", "C", "--h", "3", "--costs", "bad:good=5", "--predictors", "seniority,income..price", "--max-variables", "3", "--raises", "good: income"]
-    assert cli("fit", "--config", "job/a.toml", "--folds", "3", "--json").json == cli("fit", CREDIT, "--group", "group", *words, "--folds", "3", "--json").json
+    words = [
+        "--method",
+        "goal",
+        "--form",
+        "C",
+        "--h",
+        "3",
+        "--costs",
+        "bad:good=5",
+        "--predictors",
+        "seniority,income..price",
+        "--max-variables",
+        "3",
+        "--raises",
+        "good: income",
+    ]
+    assert (
+        cli("fit", "--config", "job/a.toml", "--folds", "3", "--json").json
+        == cli("fit", CREDIT, "--group", "group", *words, "--folds", "3", "--json").json
+    )
     Path("bad.toml").write_text("stepwize = true")
     assert cli(*FIT, "--config", "bad.toml").refused("stepwize")
 
 
 def test_points_add_up_from_the_table_and_reasons_are_the_largest_losses():
     table = pl.read_csv(CREDIT)
-    options = {"costs": "bad:good=5", "knots": 3, "missing": "level", "scorecard": "good", "refer": 6}
+    options = {
+        "costs": "bad:good=5",
+        "knots": 3,
+        "missing": "level",
+        "scorecard": "good",
+        "refer": 6,
+    }
     analysis = analyze(table, "group", method="goal", validation="none", base_odds=20, **options)
     scored, rows = analysis.model.classify(table[:300]), analysis.tables["points"].rows
     odds = scored["p_good"] / scored["p_bad"]
     assert_allclose(scored["points"], 600 + 20 * (odds / 20).log(2))
-    assert (scored["note"].str.contains("refer").fill_null(False) == ((odds / 5).log(2).abs() < 0.3)).all()
+    assert (
+        scored["note"].str.contains("refer").fill_null(False) == ((odds / 5).log(2).abs() < 0.3)
+    ).all()
 
     def earned(name, value):
         mine = [row[1:] for row in rows if row[0] == name]
@@ -145,7 +191,10 @@ def test_points_add_up_from_the_table_and_reasons_are_the_largest_losses():
     for case in scored.iter_rows(named=True):
         parts = {name: earned(name, case[name]) for name in analysis.variables}
         assert rows[0][3] + sum(parts.values()) == pytest.approx(case["points"])
-        worst = [name if parts[name] < 0 and case["predicted"] == "bad" else None for name in sorted(parts, key=parts.get)]
+        worst = [
+            name if parts[name] < 0 and case["predicted"] == "bad" else None
+            for name in sorted(parts, key=parts.get)
+        ]
         assert [case[f"reason_{k}"] for k in (1, 2, 3)] == worst[:3]
 
 
@@ -160,7 +209,9 @@ def test_a_model_saved_in_format_1_gives_the_answers_it_gave(cli, name):
             assert_allclose(found.cast(float), wanted.cast(float), rtol=1e-10)
         else:
             assert found.equals(wanted, check_names=True)
-    assert json.loads(load(SAVED / f"{name}.json").to_json()) == json.loads((SAVED / f"{name}.json").read_text())
+    assert json.loads(load(SAVED / f"{name}.json").to_json()) == json.loads(
+        (SAVED / f"{name}.json").read_text()
+    )
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,12 @@ KINDS = [LinearDiscriminant, QuadraticDiscriminant, GoalDiscriminant, IntervalDi
 @pytest.mark.parametrize(
     "estimator",
     # One check has groups of three cases in thirty dimensions, which plain QDA rightly refuses.
-    [LinearDiscriminant(), QuadraticDiscriminant(shrinkage=0.01), GoalDiscriminant(), IntervalDiscriminant()],
+    [
+        LinearDiscriminant(),
+        QuadraticDiscriminant(shrinkage=0.01),
+        GoalDiscriminant(),
+        IntervalDiscriminant(),
+    ],
     ids=repr,
 )
 def test_scikit_learn_checks(estimator):
@@ -53,13 +58,23 @@ def test_every_kind_of_frame_gives_one_answer(kind):
     X, y = xy(CASES / "base.csv")
     wanted = kind().fit(X, y).predict_proba(X)
     pandas = X.to_pandas()
-    for table in (X.to_arrow(), pandas, pandas.convert_dtypes(), pandas.astype({"region": "category"}), pandas.astype(object)):
+    for table in (
+        X.to_arrow(),
+        pandas,
+        pandas.convert_dtypes(),
+        pandas.astype({"region": "category"}),
+        pandas.astype(object),
+    ):
         model = kind().fit(table, y.to_list())
         assert_allclose(model.predict_proba(table), wanted, atol=1e-10)
         assert_allclose(model.predict_proba(X[:, ::-1]), wanted, atol=1e-10)
         assert_array_equal(model.model_.classify(table)["predicted"], model.predict(X))
     numbers = X.drop("region")
-    assert_allclose(kind().fit(numbers.to_pandas(), y).predict_proba(numbers), kind().fit(numbers.to_numpy(), y).predict_proba(numbers.to_numpy()), atol=1e-8)
+    assert_allclose(
+        kind().fit(numbers.to_pandas(), y).predict_proba(numbers),
+        kind().fit(numbers.to_numpy(), y).predict_proba(numbers.to_numpy()),
+        atol=1e-8,
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -105,10 +120,18 @@ def test_shrinkage_moves_covariances_toward_the_pooled_variances(kind):
     pooled = np.mean(covs, axis=0)
     covs = [pooled] * 2 if kind is LinearDiscriminant else covs
     new = blobs(5, 30, seed=1)[0]
-    a, b = (multivariate_normal(X[y == j].mean(axis=0), 0.7 * cov + 0.3 * np.diag(pooled.diagonal())).logpdf(new) for j, cov in enumerate(covs))
+    a, b = (
+        multivariate_normal(
+            X[y == j].mean(axis=0), 0.7 * cov + 0.3 * np.diag(pooled.diagonal())
+        ).logpdf(new)
+        for j, cov in enumerate(covs)
+    )
     assert_allclose(kind(shrinkage=0.3).fit(X, y).decision_function(new), b - a)
     scale = np.geomspace(1e-6, 1e6, 30)
-    assert_allclose(kind(shrinkage="auto").fit(X * scale, y).decision_function(new * scale), kind(shrinkage="auto").fit(X, y).decision_function(new))
+    assert_allclose(
+        kind(shrinkage="auto").fit(X * scale, y).decision_function(new * scale),
+        kind(shrinkage="auto").fit(X, y).decision_function(new),
+    )
 
 
 def test_a_singular_group_is_named_under_qda():

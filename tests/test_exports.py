@@ -47,16 +47,24 @@ MODELS = {
 
 def hostile():
     X, y = blobs(120, 45, seed=1)
-    levels = np.array(["a*", "a?", "{=1+1}", "x'); DROP TABLE cases;--", "back\\slash", "A*", "{row}"])
+    levels = np.array(
+        ["a*", "a?", "{=1+1}", "x'); DROP TABLE cases;--", "back\\slash", "A*", "{row}"]
+    )
     table = frame(X).rename({"x0": 'say "{row}" ~*', "x1": "code_1", "x2": "t.*; --"})
-    return table.with_columns(kind=levels[np.arange(120) % 7], group=np.array(["{=2+2}", "it's"])[y])
+    return table.with_columns(
+        kind=levels[np.arange(120) % 7], group=np.array(["{=2+2}", "it's"])[y]
+    )
 
 
 @cache
 def job(name):
     """A model, and its training cases followed by some that are blank, unseen or far out."""
     data, options = MODELS[name]
-    table = hostile() if data is None else pl.read_csv(data if data is CREDIT else CASES / f"{data}.csv")
+    table = (
+        hostile()
+        if data is None
+        else pl.read_csv(data if data is CREDIT else CASES / f"{data}.csv")
+    )
     model = analyze(table, "group", validation="none", **options).model
     cases = table[:150].select(model.schema.names).with_columns(pl.col(pl.Int64).cast(float))
     odd = []
@@ -75,7 +83,9 @@ def check(name, found, cases=None):
     for column in wanted:
         values = [None if x == "" else x for x in found[column.name]]
         if column.name == "note":  # an export does not quote the cell
-            assert [x and x.count(";") + 1 for x in values] == [x and x.count(";") + 1 for x in column]
+            assert [x and x.count(";") + 1 for x in values] == [
+                x and x.count(";") + 1 for x in column
+            ]
         elif column.dtype == pl.String:
             assert values == column.to_list()
         else:
@@ -85,8 +95,14 @@ def check(name, found, cases=None):
 def run_sql(name, dialect, connection, tmp_path):
     model, cases = job(name)
     export_model(model, tmp_path / "q.sql", dialect=dialect, table='"new cases"')
-    columns = [f'"{c.name.replace(chr(34), chr(34) * 2)}" {"text" if c.dtype == pl.String else "double precision"}' for c in cases]
-    cursor, marks = connection.cursor(), ", ".join(["%s" if dialect == "postgres" else "?"] * (cases.width + 1))
+    columns = [
+        f'"{c.name.replace(chr(34), chr(34) * 2)}" {"text" if c.dtype == pl.String else "double precision"}'
+        for c in cases
+    ]
+    cursor, marks = (
+        connection.cursor(),
+        ", ".join(["%s" if dialect == "postgres" else "?"] * (cases.width + 1)),
+    )
     cursor.execute(f'CREATE TABLE "new cases" (id integer, {", ".join(columns)})')
     cursor.executemany(f'INSERT INTO "new cases" VALUES ({marks})', cases.with_row_index().rows())
     cursor.execute((tmp_path / "q.sql").read_text())
@@ -106,7 +122,13 @@ def postgres():
         subprocess.run(["chown", user or str(os.geteuid()), home], check=True)
 
         def run(tool, *words):
-            subprocess.run([folder / tool, "-D", f"{home}/data", *words], user=user, cwd=home, check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(
+                [folder / tool, "-D", f"{home}/data", *words],
+                user=user,
+                cwd=home,
+                check=True,
+                stdout=subprocess.DEVNULL,
+            )
 
         run("initdb", "-A", "trust", "-U", "test", "-E", "UTF8", "--no-sync", "--no-locale")
         run("pg_ctl", "-w", "-l", f"{home}/log", "-o", f"-h 127.0.0.1 -p {port} -k {home}", "start")
@@ -136,8 +158,14 @@ def test_postgres(name, postgres, tmp_path):
 def test_sqlite_does_not_take_stray_text_for_zero(tmp_path):
     export_model(job("tie")[0], tmp_path / "q.sql", dialect="sqlite")
     connection = sqlite3.connect(":memory:")
-    connection.executescript("CREATE TABLE cases (x text); INSERT INTO cases VALUES ('2'), (''), ('1O')")
-    assert [row[1] for row in connection.execute((tmp_path / "q.sql").read_text())] == ["B", None, None]
+    connection.executescript(
+        "CREATE TABLE cases (x text); INSERT INTO cases VALUES ('2'), (''), ('1O')"
+    )
+    assert [row[1] for row in connection.execute((tmp_path / "q.sql").read_text())] == [
+        "B",
+        None,
+        None,
+    ]
 
 
 @pytest.mark.parametrize("dialect", ["mysql", "sqlserver", "bigquery", "snowflake", "spark"])
@@ -173,7 +201,15 @@ def recalculated(tmp_path_factory):
         for i, value in enumerate(cases.row(4), 5):
             put(book["One case"].cell(i, 2), value)
         book.save(folder / f"{name}.xlsx")
-    command = [office, f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless", "--convert-to", "xlsx", "--outdir", folder / "done"]
+    command = [
+        office,
+        f"-env:UserInstallation={(folder / 'profile').as_uri()}",
+        "--headless",
+        "--convert-to",
+        "xlsx",
+        "--outdir",
+        folder / "done",
+    ]
     subprocess.run([*command, *folder.glob("*.xlsx")], check=True, capture_output=True, timeout=200)
     return folder / "done"
 
@@ -186,7 +222,10 @@ def one_case(book):
 @pytest.mark.xdist_group("office")
 @pytest.mark.parametrize("name", MODELS)
 def test_the_workbook_recalculated(name, recalculated):
-    book, cases = openpyxl.load_workbook(recalculated / f"{name}.xlsx", data_only=True, read_only=True), job(name)[1]
+    book, cases = (
+        openpyxl.load_workbook(recalculated / f"{name}.xlsx", data_only=True, read_only=True),
+        job(name)[1],
+    )
     header, *rows = book["Many cases"].iter_rows(4, 5 + len(cases), max_col=12, values_only=True)
     assert not any(rows.pop())
     check(name, dict(zip(header, zip(*rows, strict=True), strict=True)))
@@ -197,8 +236,12 @@ def test_the_workbook_recalculated(name, recalculated):
 def test_the_workbook_as_written(name, tmp_path):
     model, _ = job(name)
     export_model(model, tmp_path / "t.xlsx", rows=2)
-    cached, live = (openpyxl.load_workbook(tmp_path / "t.xlsx", data_only=only) for only in (True, False))
-    typical = dict(cached["One case"].iter_rows(5, 4 + len(model.schema.names), 1, 2, values_only=True))
+    cached, live = (
+        openpyxl.load_workbook(tmp_path / "t.xlsx", data_only=only) for only in (True, False)
+    )
+    typical = dict(
+        cached["One case"].iter_rows(5, 4 + len(model.schema.names), 1, 2, values_only=True)
+    )
     check(name, one_case(cached), pl.DataFrame([typical]))
     assert live["One case"]["F5"].data_type == "f"
     checks = live["One case"].data_validations.dataValidation

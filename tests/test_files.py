@@ -13,7 +13,9 @@ from numpy.testing import assert_allclose
 
 from discrim import DataError, analyze
 
-BASE = pl.read_csv(CASES / "base.csv").with_columns((pl.col("spend") * 100).round() + 0.25, pl.col("region").replace("South", "Süd"))
+BASE = pl.read_csv(CASES / "base.csv").with_columns(
+    (pl.col("spend") * 100).round() + 0.25, pl.col("region").replace("South", "Süd")
+)
 CLEAN = BASE.write_csv()
 HEADER, *ROWS = CLEAN.splitlines()
 
@@ -23,7 +25,9 @@ def weights(data, group="group", **options):
 
 
 def spelled(spend, separator=","):
-    return BASE.with_columns(pl.Series("spend", map(spend, BASE["spend"]))).write_csv(separator=separator)
+    return BASE.with_columns(pl.Series("spend", map(spend, BASE["spend"]))).write_csv(
+        separator=separator
+    )
 
 
 def continental(x):
@@ -44,6 +48,8 @@ SAVED = {
     "spaces in numbers": spelled(lambda x: continental(x).replace(".", "\xa0"), ";"),
     "currency": spelled("${:,}".format),
     "percent": spelled(lambda x: f"{x * 100:.0f}%"),
+    "wide digits": CLEAN.replace("5", "５").replace(".", "．"),
+    "nul after text": CLEAN.replace("West", "West\0", 1),
     "titles": "Survey, wave 3\nExported 2024\n\n" + CLEAN,
     "empty rows": "\n".join(["", HEADER, "", *ROWS[:9], ",,,,,,", "  ", *ROWS[9:], "", ""]),
     "padded": re.sub(r"[^,\n]+", r" \g<0>  ", CLEAN),
@@ -61,7 +67,9 @@ def test_text_files(name, tmp_path):
     text = SAVED[name]
     (tmp_path / "t.csv").write_bytes(text.encode() if isinstance(text, str) else text)
     assert_allclose(weights(tmp_path / "t.csv"), weights(BASE))
-    assert "region[Süd]" in str(analyze(tmp_path / "t.csv", "group").tables["weights"]).replace("REGION", "region")
+    assert "region[Süd]" in str(analyze(tmp_path / "t.csv", "group").tables["weights"]).replace(
+        "REGION", "region"
+    )
 
 
 def excel(path):
@@ -87,7 +95,9 @@ WRITERS = {
 @pytest.mark.parametrize("name", WRITERS)
 def test_other_formats(name, tmp_path):
     factors = WRITERS[name](tmp_path / name)
-    assert_allclose(weights(tmp_path / name), weights(BASE) * np.c_[factors if name == "t.xlsx" else 1])
+    assert_allclose(
+        weights(tmp_path / name), weights(BASE) * np.c_[factors if name == "t.xlsx" else 1]
+    )
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:300])
     with pytest.raises(DataError, match=name):
         weights(tmp_path / name)
@@ -99,19 +109,51 @@ THOUSANDS = BASE.with_columns(pl.col("spend").floor())
 @pytest.mark.parametrize(
     ("text", "message", "options", "clean"),
     [
-        (spelled(lambda x: continental(int(x)), ";"), "'spend', row 1: '1.355' could", {"decimal": ","}, THOUSANDS),
-        (spelled(lambda x: f"{int(x):,}"), "'spend', row 1: '1,355' could", {"decimal": "."}, THOUSANDS),
+        (
+            spelled(lambda x: continental(int(x)), ";"),
+            "'spend', row 1: '1.355' could",
+            {"decimal": ","},
+            THOUSANDS,
+        ),
+        (
+            spelled(lambda x: f"{int(x):,}"),
+            "'spend', row 1: '1,355' could",
+            {"decimal": "."},
+            THOUSANDS,
+        ),
         (CLEAN + "Total,1,2,3,4,5,\n", "totals row", {"footer": 1}, BASE),
-        (CLEAN + "Loyal,refused,2,3,4,5,West\n", "'age', row 121: 'refused'", {"missing_codes": "refused"}, BASE),
+        (
+            CLEAN + "Loyal,refused,2,3,4,5,West\n",
+            "'age', row 121: 'refused'",
+            {"missing_codes": "refused"},
+            BASE,
+        ),
         ("a,b,c,d,e,f,g\n" + CLEAN, "no column 'group'", {"header_row": 2}, BASE),
         (CLEAN + "Loyal,38,1,355.25,6,4,15,West\n", "starts 'Loyal, 38, 1, 355.25", None, None),
-        (CLEAN * 1 + "\n".join(ROWS) + "\nLoyal,38,1,355.25,6,4,15,West\n", "starts 'Loyal, 38, 1, 355.25", None, None),
+        (
+            CLEAN * 1 + "\n".join(ROWS) + "\nLoyal,38,1,355.25,6,4,15,West\n",
+            "starts 'Loyal, 38, 1, 355.25",
+            None,
+            None,
+        ),
         (CLEAN + 'Loyal,38,"1,6,4,15,West\n' + ROWS[0], "unmatched quote", None, None),
         ("", "empty", None, None),
     ],
-    ids=["point", "comma", "totals", "word", "header", "long row", "late long row", "quote", "empty"],
+    ids=[
+        "point",
+        "comma",
+        "totals",
+        "word",
+        "header",
+        "long row",
+        "late long row",
+        "quote",
+        "empty",
+    ],
 )
-def test_what_is_unclear_is_refused_and_an_option_settles_it(text, message, options, clean, tmp_path):
+def test_what_is_unclear_is_refused_and_an_option_settles_it(
+    text, message, options, clean, tmp_path
+):
     (tmp_path / "t.csv").write_text(text)
     with pytest.raises(DataError, match=message):
         weights(tmp_path / "t.csv")
@@ -128,16 +170,28 @@ def test_a_date_that_is_asked_for_is_refused_unless_named_a_category(tmp_path):
 
 @pytest.mark.parametrize("ending", ["csv", "tsv", "parquet", "xlsx"])
 def test_output_formats_keep_cells_as_typed(cli, ending):
-    table = as_text(CASES / "passthrough.csv").with_columns(note=pl.lit("=1+1"), memo=pl.lit("{=2+2}"))
+    table = as_text(CASES / "passthrough.csv").with_columns(
+        note=pl.lit("=1+1"), memo=pl.lit("{=2+2}")
+    )
     table.write_csv("in.csv")
     analyze(CASES / "passthrough.csv", "group", id="id").model.save("m.json")
-    assert "'note' is now 'input_note'" in cli("classify", "m.json", "in.csv", "-o", f"out.{ending}").err
+    assert (
+        "'note' is now 'input_note'"
+        in cli("classify", "m.json", "in.csv", "-o", f"out.{ending}").err
+    )
     if ending == "xlsx":
         header, *rows = openpyxl.load_workbook("out.xlsx", data_only=True).active.values
         found = pl.DataFrame(rows, header, orient="row", infer_schema_length=None)
     else:
-        found = pl.read_parquet("out.parquet") if ending == "parquet" else pl.read_csv(f"out.{ending}", separator=",\t"[ending == "tsv"], infer_schema=False)
-    assert found["id", "group", "region", "input_note", "memo"].rows() == table["id", "group", "region", "note", "memo"].rows()
+        found = (
+            pl.read_parquet("out.parquet")
+            if ending == "parquet"
+            else pl.read_csv(f"out.{ending}", separator=",\t"[ending == "tsv"], infer_schema=False)
+        )
+    assert (
+        found["id", "group", "region", "input_note", "memo"].rows()
+        == table["id", "group", "region", "note", "memo"].rows()
+    )
     assert (found["predicted"] == found["group"]).sum() == 107
 
 
@@ -145,8 +199,18 @@ def test_output_formats_keep_cells_as_typed(cli, ending):
     ("table", "options", "message"),
     [
         (pl.DataFrame({"group": range(300), "x": 1}), {}, "more than 100 different"),
-        (pl.DataFrame({"group": [0, 1] * 1500, "x": [f"v{i // 2}" for i in range(3000)]}), {}, "'x' has more than 1,000"),
-        (pl.DataFrame({"group": [0, 1] * 1500} | {c: [f"v{i % 900}" for i in range(3000)] for c in "abc"}), {}, "the limit is 2,000"),
+        (
+            pl.DataFrame({"group": [0, 1] * 1500, "x": [f"v{i // 2}" for i in range(3000)]}),
+            {},
+            "'x' has more than 1,000",
+        ),
+        (
+            pl.DataFrame(
+                {"group": [0, 1] * 1500} | {c: [f"v{i % 900}" for i in range(3000)] for c in "abc"}
+            ),
+            {},
+            "the limit is 2,000",
+        ),
         (BASE, {"knots": 10**9}, "knots must be"),
     ],
     ids=["groups", "levels", "features", "knots"],

@@ -9,7 +9,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from discrim import GoalDiscriminant, IntervalDiscriminant, NoDiscriminantError, OptionError, analyze
+from discrim import (
+    GoalDiscriminant,
+    IntervalDiscriminant,
+    NoDiscriminantError,
+    OptionError,
+    analyze,
+)
 
 
 def weights(model):
@@ -18,7 +24,14 @@ def weights(model):
 
 def test_conditions_hold_in_the_users_units():
     X, y = xy(CREDIT)
-    conditions = ["income <= -0.001", "`Loan size` >= 2 * DEBT", "-0.01 <= age <= 0.001", "home[rent] >= home['owner'] + 0.5", "bad: seniority >= 0.01", "loan size <= 1"]
+    conditions = [
+        "income <= -0.001",
+        "`Loan size` >= 2 * DEBT",
+        "-0.01 <= age <= 0.001",
+        "home[rent] >= home['owner'] + 0.5",
+        "bad: seniority >= 0.01",
+        "loan size <= 1",
+    ]
     w = weights(GoalDiscriminant(constraints=conditions).fit(X.rename({"amount": "loan size"}), y))
     assert w["income"] == pytest.approx(-0.001)
     assert w["loan size"] == pytest.approx(2 * w["debt"])
@@ -29,7 +42,9 @@ def test_conditions_hold_in_the_users_units():
 
 def test_a_sign_makes_every_piece_of_a_curve_monotone():
     X, y = xy(CREDIT)
-    free, signed = (weights(GoalDiscriminant(knots=3, constraints=c).fit(X, y)) for c in ([], ["age >= 0"]))
+    free, signed = (
+        weights(GoalDiscriminant(knots=3, constraints=c).fit(X, y)) for c in ([], ["age >= 0"])
+    )
     pieces = [name for name in free if name.startswith("age[")]
     assert len(pieces) == 4
     assert min(free[name] for name in pieces) < 0 <= min(signed[name] for name in pieces)
@@ -49,8 +64,14 @@ def test_a_sign_makes_every_piece_of_a_curve_monotone():
         (["great: income >= 0"], "no group 'great'"),
         (["1 >= 0"], "must compare weights"),
         (["home[owner] >= 1"], "reference level"),
-        (["age >= 0", "income >= debt + 1", "price <= 1", "debt >= amount", "amount >= income"], r"conflict: 'income >= debt \+ 1', 'debt >= amount' and 'amount >= income'\."),
-        (["age >= 1", "age <= -1", "income >= debt + 1", "debt >= amount", "amount >= income"], r"conflict: 'age >= 1' and 'age <= -1'\."),
+        (
+            ["age >= 0", "income >= debt + 1", "price <= 1", "debt >= amount", "amount >= income"],
+            r"conflict: 'income >= debt \+ 1', 'debt >= amount' and 'amount >= income'\.",
+        ),
+        (
+            ["age >= 1", "age <= -1", "income >= debt + 1", "debt >= amount", "amount >= income"],
+            r"conflict: 'age >= 1' and 'age <= -1'\.",
+        ),
     ],
 )
 def test_bad_conditions_are_named(conditions, message):
@@ -61,7 +82,9 @@ def test_bad_conditions_are_named(conditions, message):
 def test_conditions_that_force_zero_say_so():
     X, y = xy(CREDIT)
     with pytest.raises(NoDiscriminantError, match="'income <= 0' and 'seniority <= 0' force"):
-        GoalDiscriminant(constraints=["income <= 0", "seniority <= 0"]).fit(X["income", "seniority"], y)
+        GoalDiscriminant(constraints=["income <= 0", "seniority <= 0"]).fit(
+            X["income", "seniority"], y
+        )
 
 
 @pytest.mark.parametrize("form", "BCD")
@@ -78,7 +101,10 @@ def test_with_three_groups_a_condition_needs_a_direction():
         GoalDiscriminant(constraints=["spend <= 0"]).fit(X, y)
     spend = X.columns.index("spend")
     free = GoalDiscriminant().fit(X, y).coef_[:, spend]
-    for condition, held in [("Bargain: spend >= 0", [0, 1]), ("Premium vs Bargain: spend <= 0", [1])]:
+    for condition, held in [
+        ("Bargain: spend >= 0", [0, 1]),
+        ("Premium vs Bargain: spend <= 0", [1]),
+    ]:
         found = GoalDiscriminant(constraints=[condition]).fit(X, y).coef_[:, spend]
         assert (free[held] > 0).all()
         assert (found[held] <= 0).all()
@@ -87,19 +113,33 @@ def test_with_three_groups_a_condition_needs_a_direction():
     assert (backwards.fit(X, y).coef_[:, spend] <= 0).all()
 
 
-@pytest.mark.parametrize("model", [GoalDiscriminant(costs={("bad", "good"): 20}), GoalDiscriminant(form="A"), IntervalDiscriminant(priors=[9, 1])], ids=repr)
+@pytest.mark.parametrize(
+    "model",
+    [
+        GoalDiscriminant(costs={("bad", "good"): 20}),
+        GoalDiscriminant(form="A"),
+        IntervalDiscriminant(priors=[9, 1]),
+    ],
+    ids=repr,
+)
 def test_a_policy_case_binds_the_final_cut_off(model):
     X, y = xy(CREDIT)
     case = X[int(model.fit(X, y).decision_function(X).argsort()[400])]
     assert model.predict(case) == ["bad"]
-    assert model.set_params(policy=[(case.row(0, named=True), "good")]).fit(X, y).predict(case) == ["good"]
+    assert model.set_params(policy=[(case.row(0, named=True), "good")]).fit(X, y).predict(case) == [
+        "good"
+    ]
 
 
 def test_policy_cases_among_three_groups_and_in_conflict():
     X, y = xy(CASES / "base.csv")
     case = X.row(0, named=True)
-    assert GoalDiscriminant(policy=[(case, "Premium")], priors=[10, 10, 0.1]).fit(X, y).predict(X[0]) == ["Premium"]
-    with pytest.raises(OptionError, match="'policy case 1 is Loyal' and 'policy case 2 is Premium'"):
+    assert GoalDiscriminant(policy=[(case, "Premium")], priors=[10, 10, 0.1]).fit(X, y).predict(
+        X[0]
+    ) == ["Premium"]
+    with pytest.raises(
+        OptionError, match="'policy case 1 is Loyal' and 'policy case 2 is Premium'"
+    ):
         GoalDiscriminant(policy=[(case, "Loyal"), (case, "Premium")]).fit(X, y)
 
 
@@ -115,7 +155,9 @@ def test_parts_solve_xor(form):
     assert GoalDiscriminant(form=form).fit(X, y).score(new, truth) < 0.75
     for parts in (2, {0: 2, 1: 3}, side):
         assert GoalDiscriminant(form=form, parts=parts).fit(X, y).score(new, truth) > 0.95
-    by_column = analyze(frame(X, y).with_columns(side=side), "group", method="goal", form=form, parts="side")
+    by_column = analyze(
+        frame(X, y).with_columns(side=side), "group", method="goal", form=form, parts="side"
+    )
     assert by_column.validated.accuracy > 0.95
     assert by_column.variables == ["x0", "x1"]
 
@@ -124,8 +166,14 @@ def test_probabilities_are_platts_curve_with_the_priors():
     X, y = blobs(500, 3, gap=0.7)
     X, y = X[(y == 0) | (np.arange(500) < 200)], y[(y == 0) | (np.arange(500) < 200)]
     goal, n = GoalDiscriminant().fit(X, y), np.bincount(y)
-    score, target = X @ goal.coef_[0] + goal.intercept_, np.array([1 / (n[0] + 2), 1 - 1 / (n[1] + 2)])[y]
-    a, b = minimize(lambda t: (np.logaddexp(0, t[0] * score + t[1]) - target * (t[0] * score + t[1])).sum(), [1, 0]).x
+    score, target = (
+        X @ goal.coef_[0] + goal.intercept_,
+        np.array([1 / (n[0] + 2), 1 - 1 / (n[1] + 2)])[y],
+    )
+    a, b = minimize(
+        lambda t: (np.logaddexp(0, t[0] * score + t[1]) - target * (t[0] * score + t[1])).sum(),
+        [1, 0],
+    ).x
     assert_allclose(goal.predict_proba(X)[:, 1], expit(a * score + b), atol=1e-4)
     equal = GoalDiscriminant(priors="equal").fit(X, y)
     assert_allclose(equal.decision_function(X) - goal.decision_function(X), np.log(n[0] / n[1]))
@@ -133,7 +181,10 @@ def test_probabilities_are_platts_curve_with_the_priors():
 
 def test_costs_move_the_cut_off_and_not_the_probabilities():
     X, y = xy(CREDIT)
-    plain, costly = GoalDiscriminant().fit(X, y), GoalDiscriminant(costs={("bad", "good"): 5}).fit(X, y)
+    plain, costly = (
+        GoalDiscriminant().fit(X, y),
+        GoalDiscriminant(costs={("bad", "good"): 5}).fit(X, y),
+    )
     assert_allclose(costly.predict_proba(X), plain.predict_proba(X))
     assert_array_equal(costly.predict(X) == "bad", plain.predict_proba(X)[:, 0] > 1 / 6)
     assert_array_equal(costly.predict(X) == "good", costly.decision_function(X) > 0)
@@ -159,13 +210,18 @@ def test_a_case_in_no_region_gets_the_largest_worst_margin_and_a_flag():
     assert_array_equal(found["predicted"].cast(int), worst.argmax(axis=0))
     assert_array_equal(found["note"].is_not_null(), worst.max(axis=0) < 0)
     assert found["note"].is_not_null().any()
-    assert_allclose(goal.predict_proba(frame(grid)), (expit(worst) / expit(worst).sum(axis=0)).T, atol=1e-9)
+    assert_allclose(
+        goal.predict_proba(frame(grid)), (expit(worst) / expit(worst).sum(axis=0)).T, atol=1e-9
+    )
 
 
 def test_the_order_comes_from_ordered_labels_and_never_from_the_alphabet():
     rng = np.random.default_rng(0)
     rank = np.arange(150) % 3
-    X, labels = rng.normal(size=(150, 2)) + 2 * rank[:, None], np.array(["low", "mid", "high"])[rank]
+    X, labels = (
+        rng.normal(size=(150, 2)) + 2 * rank[:, None],
+        np.array(["low", "mid", "high"])[rank],
+    )
     assert IntervalDiscriminant().fit(X, labels).order_ == ["high", "mid", "low"]
     ordered = pd.Series(pd.Categorical(labels, ["low", "mid", "high"], ordered=True))
     assert IntervalDiscriminant().fit(X, ordered).order_ == ["low", "mid", "high"]
@@ -178,7 +234,9 @@ def test_post_optimality():
     found = analyze(frame(X, y), "group", sensitivity=True, bootstrap=60, **options)
     objective, tables = found.to_dict()["objective"], found.tables
     for name, rise, _ in tables["worth"].rows:
-        assert analyze(frame(X, y).drop(name), "group", **options).to_dict()["objective"] - objective == pytest.approx(rise)
+        assert analyze(frame(X, y).drop(name), "group", **options).to_dict()[
+            "objective"
+        ] - objective == pytest.approx(rise)
     *w, constant = tables["weights"]["g1 vs g0"]
     on_boundary = np.flatnonzero(abs(X @ w + constant) < 1e-9) + 1
     assert tables["boundary_cases"]["Rows"] == [", ".join(map(str, on_boundary))]
@@ -190,7 +248,14 @@ def test_post_optimality():
 
 def test_options_of_another_form_are_refused():
     X, y = blobs(30, 2)
-    for options in ({"h": 2}, {"form": "A", "penalty": 0}, {"form": "E"}, {"form": "B", "pool": y}, {"form": "D", "h": y}, {"penalty": -1}):
+    for options in (
+        {"h": 2},
+        {"form": "A", "penalty": 0},
+        {"form": "E"},
+        {"form": "B", "pool": y},
+        {"form": "D", "h": y},
+        {"penalty": -1},
+    ):
         with pytest.raises(OptionError):
             GoalDiscriminant(**options).fit(X, y)
     with pytest.raises(OptionError, match="row 1, h is below k"):

@@ -7,7 +7,13 @@ import pytest
 from helpers import CREDIT, blobs, frame, xy
 from scipy.optimize import linprog
 
-from discrim import GoalDiscriminant, IntervalDiscriminant, NoDiscriminantError, OptionError, analyze
+from discrim import (
+    GoalDiscriminant,
+    IntervalDiscriminant,
+    NoDiscriminantError,
+    OptionError,
+    analyze,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::discrim.DiscrimWarning")
 
@@ -28,13 +34,18 @@ class LP:
         self.cost[name] = self.cost.get(name, 0) + cost
 
     def solve(self):
-        names = {name: k for k, name in enumerate({n for row, _ in self.rows for n in row} | set(self.cost))}
+        names = {
+            name: k
+            for k, name in enumerate({n for row, _ in self.rows for n in row} | set(self.cost))
+        }
         A = np.zeros((len(self.rows), len(names)))
         for i, (row, _) in enumerate(self.rows):
             A[i, [names[name] for name in row]] = list(row.values())
         bounds = [(None if name[0] in "XbLU" else 0, None) for name in names]
         costs = [self.cost.get(name, 0) for name in names]
-        return linprog(costs, -A, [-b for _, b in self.rows], bounds=bounds, options={"presolve": False})
+        return linprog(
+            costs, -A, [-b for _, b in self.rows], bounds=bounds, options={"presolve": False}
+        )
 
 
 def times(factor, row):
@@ -94,13 +105,18 @@ def test_two_group_forms(form, normalization, seed, monkeypatch):
     if normalization == "boundary":
         lp.equal({"b": 1}, 1)
     conditions = random_conditions(rng, lp)
-    model = GoalDiscriminant(form=form, h=h, k=k, pool=pool, normalization=normalization, constraints=conditions)
+    model = GoalDiscriminant(
+        form=form, h=h, k=k, pool=pool, normalization=normalization, constraints=conditions
+    )
     agrees(lp, model, X, y, sample_weight=w)
 
 
 def tiered(lp, X, y, w, order, c):
     sd = np.sqrt(np.cov(X.T, aweights=w, bias=True).diagonal())
-    n, means = np.bincount(y, w), [np.average(X[y == j], 0, w[y == j]) / sd for j in range(len(order))]
+    n, means = (
+        np.bincount(y, w),
+        [np.average(X[y == j], 0, w[y == j]) / sd for j in range(len(order))],
+    )
     penalty = min(
         min(0.1 / np.sqrt(4 * n[a] * n[b] / (n[a] + n[b])), abs(means[a] - means[b]).max() / 6)
         for a, b in permutations(order, 2)
@@ -142,10 +158,17 @@ def test_interval_forms(form, seed, monkeypatch):
     if form == "tiered":
         tiered(lp, X, y, np.ones(len(y)), order, c)
     else:
-        options = {"normalization": ["means", "margin"][seed % 3 == 0], "epsilon": epsilon, "each_end": form == "each end"}
+        options = {
+            "normalization": ["means", "margin"][seed % 3 == 0],
+            "epsilon": epsilon,
+            "each_end": form == "each end",
+        }
         for x, j in zip(X, y, strict=True):
             lp.at_least(score(x) | {f"L{j}": -1, f"a{j}": by_group}, 0)
-            lp.at_least(times(-1, score(x)) | {f"U{j}": 1, f"a{j}" + "up" * (form == "each end"): by_group}, 0)
+            lp.at_least(
+                times(-1, score(x)) | {f"U{j}": 1, f"a{j}" + "up" * (form == "each end"): by_group},
+                0,
+            )
         for k, j in enumerate(order[: len(c)]):
             lp.at_least({f"U{j}": 1, f"L{j}": -1}, 0)
             lp.price(f"a{j}", c[k])
@@ -156,13 +179,21 @@ def test_interval_forms(form, seed, monkeypatch):
             lp.equal(score(X[y == order[-1]].mean(axis=0) - X[y == order[0]].mean(axis=0)), 1)
     conditions = random_conditions(rng, lp)
     form = "inclusion" if by_group else form
-    agrees(lp, IntervalDiscriminant(form=form, order=order, c=c, constraints=conditions, **options), X, y)
+    agrees(
+        lp,
+        IntervalDiscriminant(form=form, order=order, c=c, constraints=conditions, **options),
+        X,
+        y,
+    )
 
 
 @pytest.mark.parametrize(
     "options",
     [{"method": "goal", "form": form} for form in ["tiered", *"ABCD"]]
-    + [{"method": "interval", "form": form, "order": "g0,g1,g2"} for form in ["tiered", "overlap", "inclusion"]],
+    + [
+        {"method": "interval", "form": form, "order": "g0,g1,g2"}
+        for form in ["tiered", "overlap", "inclusion"]
+    ],
     ids=str,
 )
 @pytest.mark.parametrize("relation", [">=", "<=", "="])
@@ -185,7 +216,10 @@ def test_shadow_prices_match_finite_differences(options, relation):
 def test_the_price_of_a_sign_is_what_loosening_it_gains():
     X, y = blobs(150, 3, seed=1)
     X[:, 0] += 3 * y
-    at, loose = (analyze(frame(X, y), "group", method="goal", constraints=[f"x0 <= {b}"], validation="none") for b in (0, 1e-6))
+    at, loose = (
+        analyze(frame(X, y), "group", method="goal", constraints=[f"x0 <= {b}"], validation="none")
+        for b in (0, 1e-6)
+    )
     slope = (loose.to_dict()["objective"] - at.to_dict()["objective"]) / 1e-6
     assert at.tables["shadow_prices"]["Shadow price"] == pytest.approx([slope], rel=1e-4)
 
@@ -193,24 +227,37 @@ def test_the_price_of_a_sign_is_what_loosening_it_gains():
 def ordered(g, n, gap, seed):
     rng = np.random.default_rng(seed)
     y, rank = np.arange(g * n) % g, rng.permutation(g)
-    return rng.normal(size=(len(y), 3)) + gap * rank[y, None] * [0.8, -0.6, 0], y, np.argsort(rank).tolist()
+    return (
+        rng.normal(size=(len(y), 3)) + gap * rank[y, None] * [0.8, -0.6, 0],
+        y,
+        np.argsort(rank).tolist(),
+    )
 
 
 @pytest.mark.parametrize("form", ["tiered", "overlap", "inclusion"])
-@pytest.mark.parametrize(("g", "gap", "conditions"), [(3, 0.3, []), (4, 0, ["x2 >= 0.1"]), (5, 0.5, ["x0 >= 0"]), (6, 0.4, [])])
+@pytest.mark.parametrize(
+    ("g", "gap", "conditions"),
+    [(3, 0.3, []), (4, 0, ["x2 >= 0.1"]), (5, 0.5, ["x0 >= 0"]), (6, 0.4, [])],
+)
 def test_the_search_agrees_with_trying_every_order(form, g, gap, conditions):
     X, y, _ = ordered(g, 8, gap, g)
     c = np.linspace(1, 2, g - 1) if g == 4 and form != "inclusion" else None
 
     def objective(order):
         try:
-            return IntervalDiscriminant(form=form, order=order, c=c, constraints=conditions).fit(X, y).objective_
+            return (
+                IntervalDiscriminant(form=form, order=order, c=c, constraints=conditions)
+                .fit(X, y)
+                .objective_
+            )
         except NoDiscriminantError:
             return np.inf
 
     orders = [order for order in permutations(range(g)) if conditions or order[0] < order[-1]]
     found = IntervalDiscriminant(form=form, order="search", c=c, constraints=conditions).fit(X, y)
-    assert [found.objective_, *(x for _, x in found.runners_up_)] == pytest.approx(sorted(map(objective, orders))[:3])
+    assert [found.objective_, *(x for _, x in found.runners_up_)] == pytest.approx(
+        sorted(map(objective, orders))[:3]
+    )
 
 
 @pytest.mark.parametrize("form", ["tiered", "overlap", "inclusion"])

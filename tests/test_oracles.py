@@ -69,8 +69,12 @@ def test_significance(name):
     same_rows(tables["distances"], r["pairwise"], D2="D²", **F_TEST)
     assert [row[:2] for row in tables["distances"].rows] == [x["groups"] for x in r["pairwise"]]
     if box := r["box_m"]:
-        same_rows(tables["box_m"], [box], M="M", chi2="χ²", chi2_df="df", chi2_p="p of χ²", **F_TEST)
-        close(tables["log_determinants"]["Log determinant"], [*box["log_dets"], box["log_det_pooled"]])
+        same_rows(
+            tables["box_m"], [box], M="M", chi2="χ²", chi2_df="df", chi2_p="p of χ²", **F_TEST
+        )
+        close(
+            tables["log_determinants"]["Log determinant"], [*box["log_dets"], box["log_det_pooled"]]
+        )
     else:
         assert not tables["box_m"].rows
         assert "singular" in tables["box_m"].guide
@@ -93,7 +97,9 @@ def agrees(outcome, wanted, rows):
     assert outcome.confusion.counts.trace() == wanted["correct"]
     (cases,) = outcome.sample.cases.each(lambda cases: cases)
     posteriors = outcome.scorer(cases).probabilities().T
-    assert_allclose(posteriors[np.searchsorted(cases.row - 1, rows)], wanted["posteriors"], rtol=0, atol=1e-9)
+    assert_allclose(
+        posteriors[np.searchsorted(cases.row - 1, rows)], wanted["posteriors"], rtol=0, atol=1e-9
+    )
     top = np.sort(posteriors)
     assert (top[:, -1] - top[:, -2]).min() == pytest.approx(wanted["min_margin"], abs=2e-9)
 
@@ -111,7 +117,9 @@ def test_classification(name, method, priors):
     agrees(found.training, r[method]["resubstitution"], rows)
     agrees(found.validated, r[method]["leave_one_out"], rows)
     if new := r[method].get("new"):
-        agrees(validate(found.model, DATA / "oracles" / name / "new.csv").validated, new, new["rows"])
+        agrees(
+            validate(found.model, DATA / "oracles" / name / "new.csv").validated, new, new["rows"]
+        )
     if method == "lda":
         fisher = numbers(found.tables["classification"])
         close(fisher[:-1].T, r["fisher"]["coefficients"])
@@ -136,13 +144,30 @@ def test_stepwise_selection(name):
 
 def test_the_estimator(name):
     r, table = expected(name), pl.read_csv(DATA / "oracles" / name / "data.csv")
-    X, weights = table.drop("group", "weight", strict=False), table.get_column("weight", default=None)
+    X, weights = (
+        table.drop("group", "weight", strict=False),
+        table.get_column("weight", default=None),
+    )
     lda = LinearDiscriminant(missing="drop").fit(X, table["group"], weights)
     close(lda.eigenvalues_, r["canonical"]["eigenvalues"])
     shown = X[r["rows"]]
-    assert_allclose(lda.predict_proba(shown), r["proportional"]["lda"]["resubstitution"]["posteriors"], rtol=0, atol=1e-9)
+    assert_allclose(
+        lda.predict_proba(shown),
+        r["proportional"]["lda"]["resubstitution"]["posteriors"],
+        rtol=0,
+        atol=1e-9,
+    )
     coded = shown.with_columns(pl.col(pl.String) == "male").to_numpy().astype(float)
-    close(np.abs(lda.transform(shown)), np.abs(coded @ r["canonical"]["raw"] + r["canonical"]["constants"]))
-    fisher, used = r["proportional"]["fisher"], [r_name(x) in r["variables"] for x in lda.coef_names_]
+    close(
+        np.abs(lda.transform(shown)),
+        np.abs(coded @ r["canonical"]["raw"] + r["canonical"]["constants"]),
+    )
+    fisher, used = (
+        r["proportional"]["fisher"],
+        [r_name(x) in r["variables"] for x in lda.coef_names_],
+    )
     wanted = np.column_stack([fisher["coefficients"], fisher["constants"]])
-    close(np.column_stack([lda.coef_[:, used], lda.intercept_]), wanted if len(wanted) > 2 else np.diff(wanted, axis=0))
+    close(
+        np.column_stack([lda.coef_[:, used], lda.intercept_]),
+        wanted if len(wanted) > 2 else np.diff(wanted, axis=0),
+    )

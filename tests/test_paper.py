@@ -17,7 +17,9 @@ def table(number):
 
 
 def intervals(number, form="overlap", constraints=("a1 >= 1",), **options):
-    model = IntervalDiscriminant(form=form, normalization="margin", constraints=constraints, **options)
+    model = IntervalDiscriminant(
+        form=form, normalization="margin", constraints=constraints, **options
+    )
     return model.fit(*table(number))
 
 
@@ -50,7 +52,9 @@ def test_figures(number, form, h, weights, objective, wrong, on_boundary):
     assert report.tables["optimum"]["Cases on the boundary"] == [len(on_boundary)]
 
 
-@pytest.mark.parametrize(("form", "h"), [pytest.param("B", 11, id="fig 11"), pytest.param("A", 1, id="fig 13")])
+@pytest.mark.parametrize(
+    ("form", "h"), [pytest.param("B", 11, id="fig 11"), pytest.param("A", 1, id="fig 13")]
+)
 def test_unbounded_figures_say_which_weights_and_what_to_do(form, h):
     with pytest.raises(OptionError, match=f"unbounded: with h = {h}, k = 1.*Raise h"):
         GoalDiscriminant(form=form, h=h, k=1, normalization="boundary").fit(*table(6))
@@ -70,13 +74,17 @@ def test_every_order(number, form, objectives):
     assert_allclose(found, objectives, atol=1e-9)
     best = intervals(number, form, order="search")
     assert tuple(best.order_) == ORDERS[np.argmin(objectives)]
-    assert_allclose([best.objective_, *(x for _, x in best.runners_up_)], sorted(objectives)[:3], atol=1e-9)
+    assert_allclose(
+        [best.objective_, *(x for _, x in best.runners_up_)], sorted(objectives)[:3], atol=1e-9
+    )
 
 
 @pytest.mark.parametrize(
     ("weights", "order", "c", "objective", "bounds", "alphas"),
     [
-        pytest.param((1, -4), ORDERS[2], None, 0, [-30, -21, -20, -11, -10, -2], [0, 0], id="table 2"),
+        pytest.param(
+            (1, -4), ORDERS[2], None, 0, [-30, -21, -20, -11, -10, -2], [0, 0], id="table 2"
+        ),
         pytest.param((2, -1), ORDERS[0], None, 2, [-1, 2, 3, 9, 8, 13], [0, 2], id="table 3"),
         pytest.param((3, -2), ORDERS[0], (1, 5), 2, [-4, 1, 0, 9, 10, 18], [2, 0], id="table 4"),
     ],
@@ -91,12 +99,22 @@ def test_the_printed_weights_are_optima(weights, order, c, objective, bounds, al
 
 def test_an_overlap_is_reported_as_a_share_of_its_interval():
     options = {"form": "overlap", "normalization": "margin", "constraints": ["a1 = 2", "a2 = -1"]}
-    found = analyze(DATA / "paper/table1.csv", "group", method="interval", order="I,II,III", **options)
+    found = analyze(
+        DATA / "paper/table1.csv", "group", method="interval", order="I,II,III", **options
+    )
     assert found.tables["intervals"]["α as a share of the width"] == pytest.approx([0, 2 / 6, None])
     assert found.tables["intervals"]["Cut-off above"] == pytest.approx([2.5, 8.5, None])
 
 
-@pytest.mark.parametrize("options", [{"penalty": 0}, {"form": "C"}, {"form": "D"}, {"form": "A", "k": 0, "normalization": "margin"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"penalty": 0},
+        {"form": "C"},
+        {"form": "D"},
+        {"form": "A", "k": 0, "normalization": "margin"},
+    ],
+)
 def test_pairwise_hyperplanes_separate_table_5(options):
     X, y = table(5)
     assert GoalDiscriminant(**options).fit(X, y).score(X, y) == 1

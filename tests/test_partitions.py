@@ -23,7 +23,9 @@ TABLE = pl.read_csv(CREDIT).with_columns(memo=pl.lit('two\nlines, "quoted"'))
 @pytest.mark.parametrize("seed", range(6))
 def test_quantiles_are_exact_however_the_rows_are_split(seed):
     rng = np.random.default_rng(seed)
-    X = np.column_stack([np.sort(rng.normal(size=5000)), rng.poisson(2, 5000), rng.standard_cauchy(5000)])
+    X = np.column_stack(
+        [np.sort(rng.normal(size=5000)), rng.poisson(2, 5000), rng.standard_cauchy(5000)]
+    )
     w, shares = rng.integers(0, 4, 5000) * 1.0, np.array([0.001, 0.25, 0.5, 0.75, 1])
     pieces = InMemory(np.split(np.arange(5000), np.sort(rng.integers(0, 5000, seed * 3))))
     wanted = np.quantile(X, shares, axis=0, weights=w, method="inverted_cdf").T
@@ -36,7 +38,9 @@ def folder(tmp_path):
     (tmp_path / "in").mkdir()
     for k, (start, end) in enumerate([(0, 2), (2, 2), (2, 1500), (1500, 4454)]):
         piece = TABLE[start:end]
-        piece.write_csv(tmp_path / f"in/{k}.csv") if k % 2 else piece[:, ::-1 if k else 1].write_parquet(tmp_path / f"in/{k}.parquet")
+        piece.write_csv(tmp_path / f"in/{k}.csv") if k % 2 else piece[
+            :, :: -1 if k else 1
+        ].write_parquet(tmp_path / f"in/{k}.parquet")
     return tmp_path / "in"
 
 
@@ -55,14 +59,19 @@ def folder(tmp_path):
 def test_streaming_gives_the_in_memory_answer(folder, options, monkeypatch):
     monkeypatch.setattr("discrim.data.files.delimited.PIECE", 100_000)
     monkeypatch.setattr("discrim.data.files.binary.PIECE", 10_000)
-    streamed, whole = analyze(folder, "group", stream=True, **options), analyze(TABLE, "group", **options)
+    streamed, whole = (
+        analyze(folder, "group", stream=True, **options),
+        analyze(TABLE, "group", **options),
+    )
     assert len(streamed.study.sample.cases) > 6
     assert_array_equal(streamed.validated.confusion.counts, whole.validated.confusion.counts)
     assert_allclose(streamed.model.rule.weights, whole.model.rule.weights, rtol=1e-7, atol=1e-12)
     assert streamed.model.spreads == whole.model.spreads
     assert streamed.notes == whole.notes
     if "bootstrap" in options:
-        assert_allclose(*(numbers(a.tables["bootstrap"], "Variable") for a in (streamed, whole)), atol=1e-9)
+        assert_allclose(
+            *(numbers(a.tables["bootstrap"], "Variable") for a in (streamed, whole)), atol=1e-9
+        )
 
 
 def test_a_fault_late_in_a_stream_names_its_row(cli, folder):
@@ -72,7 +81,9 @@ def test_a_fault_late_in_a_stream_names_its_row(cli, folder):
 
 @pytest.fixture(scope="module")
 def cluster():
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50) as cluster:
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50
+    ) as cluster:
         yield cluster
 
 
@@ -121,4 +132,6 @@ def test_an_unreachable_scheduler_is_a_clear_error(cli):
     with socket.socket() as ours:  # bound, so nothing else is there, and not listening
         ours.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
-        assert cli("fit", CREDIT, "--group", "group", "--scheduler", address).refused("No Dask scheduler", address)
+        assert cli("fit", CREDIT, "--group", "group", "--scheduler", address).refused(
+            "No Dask scheduler", address
+        )

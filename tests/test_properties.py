@@ -37,7 +37,9 @@ def random_table(rng):
             x > 1,
             np.full(n, 0.1),
         ][rng.integers(7)]
-        columns[name] = pl.Series(column).scatter(np.flatnonzero(rng.random(n) < rng.choice([0, 0, 0.1])), None)
+        columns[name] = pl.Series(column).scatter(
+            np.flatnonzero(rng.random(n) < rng.choice([0, 0, 0.1])), None
+        )
     return pl.DataFrame(columns | {"group": np.array(["A", "b", "10", "é é"])[y]})
 
 
@@ -46,7 +48,10 @@ def random_table(rng):
 def test_random_tables(seed, tmp_path):
     rng = np.random.default_rng(seed)
     table = random_table(rng)
-    options = METHODS[seed % len(METHODS)] | {"missing": ["drop", "fill", "level"][rng.integers(3)], "folds": 3}
+    options = METHODS[seed % len(METHODS)] | {
+        "missing": ["drop", "fill", "level"][rng.integers(3)],
+        "folds": 3,
+    }
     try:
         found = analyze(table, "group", cases=True, **options)
     except DiscrimError:
@@ -59,13 +64,19 @@ def test_random_tables(seed, tmp_path):
     assert_allclose(probabilities[assigned].sum(axis=1), 1)
     assert scored["note"].is_not_null().to_numpy()[~assigned].all()
     used = np.array(found.tables["cases"]["Row"]) - 1
-    assert (scored["predicted"][used] == table["group"][used]).sum() == found.training.confusion.counts.trace()
+    assert (
+        scored["predicted"][used] == table["group"][used]
+    ).sum() == found.training.confusion.counts.trace()
 
     order = rng.permutation(len(table))
     rescaled = pl.DataFrame([c * 2.54e3 if c.dtype.is_float() else c for c in table])
     reversed_ = pl.DataFrame(list(table)[::-1])
     independent = not any("collinear" in note or "with earlier" in note for note in found.notes)
-    for changed, whole in [(table[order], table), (rescaled, rescaled), *[(reversed_, table)] * independent]:
+    for changed, whole in [
+        (table[order], table),
+        (rescaled, rescaled),
+        *[(reversed_, table)] * independent,
+    ]:
         again = analyze(changed, "group", validation="none", **options).model.classify(whole)
         assert again["predicted"].equals(scored["predicted"])
 
@@ -74,7 +85,9 @@ def test_most_random_tables_can_be_fitted():
     fitted = 0
     for seed in range(40):
         try:
-            fitted += bool(analyze(random_table(np.random.default_rng(seed)), "group", validation="none"))
+            fitted += bool(
+                analyze(random_table(np.random.default_rng(seed)), "group", validation="none")
+            )
         except DiscrimError:
             continue
     assert fitted > 30

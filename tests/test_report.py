@@ -15,7 +15,9 @@ from discrim.report.table import Table
 def browser():
     path = program("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        yield playwright.chromium.launch(
+            executable_path=path, args=["--disable-background-networking"]
+        )
 
 
 @pytest.fixture
@@ -24,7 +26,10 @@ def visit(browser, tmp_path):
     page, events = browser.new_page(), []
     page.on("console", lambda message: events.append(message.text))
     page.on("pageerror", events.append)
-    page.on("request", lambda r: r.url.startswith("data:") or r.is_navigation_request() or events.append(r.url))
+    page.on(
+        "request",
+        lambda r: r.url.startswith("data:") or r.is_navigation_request() or events.append(r.url),
+    )
 
     def visit(result):
         result.save_report(tmp_path / "report.html")
@@ -42,21 +47,32 @@ def shown(page):
 
 
 def wanted(matrix, costs):
-    return matrix.counts.ravel().tolist(), f"{matrix.accuracy:.1%}", pytest.approx(matrix.cost(np.array(costs)), abs=5e-5)
+    return (
+        matrix.counts.ravel().tolist(),
+        f"{matrix.accuracy:.1%}",
+        pytest.approx(matrix.cost(np.array(costs)), abs=5e-5),
+    )
 
 
 @pytest.mark.parametrize(
     ("path", "group", "costs", "edited"),
     [
         (CREDIT, "bad", "bad:good=5", [[0, 8], [2, 0]]),
-        (CASES / "rare_category.csv", "Loyal", "Premium:Bargain=3", [[0, 2, 1], [8, 0, 8], [3, 2, 0]]),
+        (
+            CASES / "rare_category.csv",
+            "Loyal",
+            "Premium:Bargain=3",
+            [[0, 2, 1], [8, 0, 8], [3, 2, 0]],
+        ),
     ],
 )
 def test_the_slider_gives_the_librarys_numbers(visit, path, group, costs, edited):
     analysis = analyze(path, "group", method="goal", interest=group, costs=costs)
     page, outcome = visit(analysis), analysis.validated
     assert shown(page) == wanted(outcome.confusion, outcome.sample.costs)
-    matrices = [ConfusionMatrix(m, unscored=outcome.confusion.unscored) for m in outcome.at_cutoffs(group)]
+    matrices = [
+        ConfusionMatrix(m, unscored=outcome.confusion.unscored) for m in outcome.at_cutoffs(group)
+    ]
     for percent in (3, 40, 85):
         page.fill("#cutoff", str(percent))
         assert shown(page) == wanted(matrices[percent - 1], outcome.sample.costs)
@@ -64,13 +80,17 @@ def test_the_slider_gives_the_librarys_numbers(visit, path, group, costs, edited
     page.fill("#cost-false", "2")
     assert shown(page) == wanted(matrices[84], edited)
     page.click("#cheapest")
-    assert shown(page)[2] == pytest.approx(min(m.cost(np.array(edited)) for m in matrices), abs=5e-5)
+    assert shown(page)[2] == pytest.approx(
+        min(m.cost(np.array(edited)) for m in matrices), abs=5e-5
+    )
     page.click("#own")
     assert shown(page) == wanted(outcome.confusion, edited)
 
 
 def test_users_text_stays_text(visit):
-    labels = np.array(["</script><script>document.title='x'</script>", "<img src=x onerror=alert(1)>$a^$"])
+    labels = np.array(
+        ["</script><script>document.title='x'</script>", "<img src=x onerror=alert(1)>$a^$"]
+    )
     X, y = blobs(80, 2)
     table = frame(X).rename({"x0": "<b>$\\frac$", "x1": "_]]>&\x01"}).with_columns(group=labels[y])
     analysis = analyze(table, "group", cases=True)
@@ -83,7 +103,10 @@ def test_users_text_stays_text(visit):
 
 def test_validate_and_compare_write_reports_that_fit_a_phone(visit):
     model = analyze(CASES / "base.csv", "group").model
-    for result in (validate(model, CASES / "singleton_group.csv"), compare(CASES / "base.csv", "group")):
+    for result in (
+        validate(model, CASES / "singleton_group.csv"),
+        compare(CASES / "base.csv", "group"),
+    ):
         page = visit(result)
         page.set_viewport_size({"width": 360, "height": 700})
         assert page.inner_text(".lead") == result.answer[0]
@@ -100,13 +123,31 @@ def test_the_report_holds_no_case_unless_asked():
 @pytest.mark.parametrize(
     ("path", "options", "charts"),
     [
-        (DATA / "paper/table5.csv", {"method": "goal", "form": "C", "sensitivity": True}, {"boundaries", "canonical"}),
-        (DATA / "oracles/fgl/data.csv", {"stepwise": True}, {"canonical", "sizes", "roc", "gains", "calibration"}),
-        (CASES / "base.csv", {"method": "interval", "knots": 2, "validation": "none"}, {"scores", "curve:spend"}),
-        (CASES / "separable.csv", {"method": "qda", "validation": "holdout"}, {"cost", "confusion", "importance"}),
+        (
+            DATA / "paper/table5.csv",
+            {"method": "goal", "form": "C", "sensitivity": True},
+            {"boundaries", "canonical"},
+        ),
+        (
+            DATA / "oracles/fgl/data.csv",
+            {"stepwise": True},
+            {"canonical", "sizes", "roc", "gains", "calibration"},
+        ),
+        (
+            CASES / "base.csv",
+            {"method": "interval", "knots": 2, "validation": "none"},
+            {"scores", "curve:spend"},
+        ),
+        (
+            CASES / "separable.csv",
+            {"method": "qda", "validation": "holdout"},
+            {"cost", "confusion", "importance"},
+        ),
     ],
 )
-def test_every_chart_draws_on_a_given_axes_and_every_table_converts(path, options, charts, tmp_path):
+def test_every_chart_draws_on_a_given_axes_and_every_table_converts(
+    path, options, charts, tmp_path
+):
     analysis = analyze(path, "group", **options)
     assert charts <= set(analysis.charts)
     for name in analysis.charts:
@@ -116,13 +157,19 @@ def test_every_chart_draws_on_a_given_axes_and_every_table_converts(path, option
     analysis.save_tables(tmp_path / "t.xlsx")
     book = openpyxl.load_workbook(tmp_path / "t.xlsx")
     for name, table in analysis.tables.items():
-        assert table.to_pandas().shape == table.to_polars().shape == (len(table.rows), len(table.columns))
+        assert (
+            table.to_pandas().shape
+            == table.to_polars().shape
+            == (len(table.rows), len(table.columns))
+        )
         for written, row in zip(book[name].iter_rows(5, values_only=True), table.rows, strict=True):
             assert list(written) == pytest.approx(["∞" if x == np.inf else x for x in row])
 
 
 def test_the_terminal_cuts_no_number_short_and_obeys_no_text():
-    table = Table.of("t", "", ["[red]x", *map(str, range(30))], [["\x1b[2J[bold]a", *[123456789.0] * 30]])
+    table = Table.of(
+        "t", "", ["[red]x", *map(str, range(30))], [["\x1b[2J[bold]a", *[123456789.0] * 30]]
+    )
     assert repr(table).count("123,456,789") == 30
     assert "\\x1b[2J[bold]a" in repr(table)
     assert "[red]x" in repr(table)

@@ -36,11 +36,20 @@ def test_level_three():
 def test_false_alarm_rates():
     named = np.random.default_rng(0).binomial([33, 265], 88 / 298, (4000, 2))
     draws = [ConfusionMatrix(np.column_stack([k, [33, 265] - k])) for k in named]
-    rates = {"chi_square": 0.05, "press_q": 1, "proportional_chance_z": 0.003, "fixed_margins_z": 0.05}
+    rates = {
+        "chi_square": 0.05,
+        "press_q": 1,
+        "proportional_chance_z": 0.003,
+        "fixed_margins_z": 0.05,
+    }
     for test, rate in rates.items():
-        assert np.mean([getattr(m, test).pvalue < 0.05 for m in draws]) == pytest.approx(rate, abs=0.01)
+        assert np.mean([getattr(m, test).pvalue < 0.05 for m in draws]) == pytest.approx(
+            rate, abs=0.01
+        )
     assert np.mean([abs(m.cell_z[0, 0]) > 1.96 for m in draws]) == pytest.approx(0.79, abs=0.02)
-    assert np.mean([abs(m.adjusted_residuals[0, 0]) > 1.96 for m in draws]) == pytest.approx(0.05, abs=0.01)
+    assert np.mean([abs(m.adjusted_residuals[0, 0]) > 1.96 for m in draws]) == pytest.approx(
+        0.05, abs=0.01
+    )
 
 
 def test_his_importance_table():
@@ -54,7 +63,10 @@ def test_only_the_origin_free_shares_survive_a_change_of_origin():
     import polars as pl
 
     iris = pl.read_csv(DATA / "oracles/iris/data.csv")
-    before, after = (numbers(analyze(t, "group").tables["smith"]) for t in (iris, iris.with_columns(pl.nth(1) + 100)))
+    before, after = (
+        numbers(analyze(t, "group").tables["smith"])
+        for t in (iris, iris.with_columns(pl.nth(1) + 100))
+    )
     assert_allclose(before[:, 0], after[:, 0])
     assert not np.allclose(before[:, 2], after[:, 2], atol=0.05)
     X, y = iris.drop("group").to_numpy(), iris["group"].rank("dense").to_numpy() - 1
@@ -70,22 +82,43 @@ def test_against_scipy_and_scikit_learn_with_four_groups():
     matrix = ConfusionMatrix.from_labels(actual, predicted)
     assert matrix.chi_square.pvalue == pytest.approx(stats.chi2_contingency(matrix.counts).pvalue)
     assert matrix.kappa == pytest.approx(cohen_kappa_score(actual, predicted))
-    exact = stats.binomtest(int((actual == predicted).sum()), 200, np.bincount(actual).max() / 200, "greater")
+    exact = stats.binomtest(
+        int((actual == predicted).sum()), 200, np.bincount(actual).max() / 200, "greater"
+    )
     assert matrix.against_largest.pvalue == pytest.approx(exact.pvalue)
-    assert_allclose(matrix.accuracy_interval, stats.binomtest(exact.k, 200).proportion_ci(method="wilson"))
+    assert_allclose(
+        matrix.accuracy_interval, stats.binomtest(exact.k, 200).proportion_ci(method="wilson")
+    )
     shuffled = [(actual == rng.permutation(predicted)).sum() for _ in range(20000)]
     assert matrix.surplus[1] == pytest.approx(np.var(shuffled), rel=0.03)
 
 
-@pytest.mark.parametrize("counts", [[[5, 0], [3, 0]], [[5, 2], [0, 0]], [[4, 0], [0, 0]], [[0, 1], [0, 0]], [[9, 1, 0], [2, 7, 0], [0, 0, 0]]])
+@pytest.mark.parametrize(
+    "counts",
+    [
+        [[5, 0], [3, 0]],
+        [[5, 2], [0, 0]],
+        [[4, 0], [0, 0]],
+        [[0, 1], [0, 0]],
+        [[9, 1, 0], [2, 7, 0], [0, 0, 0]],
+    ],
+)
 def test_an_empty_row_or_column_never_gives_nan(counts):
     matrix = ConfusionMatrix(counts)
     for name in dir(matrix):
-        if not name.startswith("_") and name != "labels" and not callable(value := getattr(matrix, name)):
-            assert np.isfinite([value.statistic, value.pvalue] if hasattr(value, "pvalue") else value).all(), name
+        if (
+            not name.startswith("_")
+            and name != "labels"
+            and not callable(value := getattr(matrix, name))
+        ):
+            assert np.isfinite(
+                [value.statistic, value.pvalue] if hasattr(value, "pvalue") else value
+            ).all(), name
 
 
-@pytest.mark.parametrize("counts", [[[1, 2, 3], [4, 5, 6]], [[1]], [[1, -2], [3, 4]], [[0, 0], [0, 0]], [[1, 2], [3]], 7])
+@pytest.mark.parametrize(
+    "counts", [[[1, 2, 3], [4, 5, 6]], [[1]], [[1, -2], [3, 4]], [[0, 0], [0, 0]], [[1, 2], [3]], 7]
+)
 def test_what_is_no_confusion_matrix_is_refused(counts):
     with pytest.raises(DataError):
         ConfusionMatrix(counts)
@@ -97,11 +130,17 @@ def test_what_is_no_confusion_matrix_is_refused(counts):
         ",buyer,other\nbuyer,22,11\nother,66,199\n",
         "actual;buyer;other\nother;66;199\nbuyer;22;11\n",
         "buyer,other\n22,11\n66,199\n",
-        "actual,predicted\n" + "buyer,buyer\n" * 22 + "buyer,other\n" * 11 + "other,buyer\n" * 66 + "other,other\n" * 199,
+        "actual,predicted\n"
+        + "buyer,buyer\n" * 22
+        + "buyer,other\n" * 11
+        + "other,buyer\n" * 66
+        + "other,other\n" * 199,
     ],
     ids=["counts", "rows in another order", "no row names", "labels"],
 )
 def test_the_command(cli, tmp_path, text):
     (tmp_path / "t.csv").write_text(text)
-    assert cli("confusion", "t.csv", "--json").json["press_q"]["statistic"] == pytest.approx(69.584, abs=5e-4)
+    assert cli("confusion", "t.csv", "--json").json["press_q"]["statistic"] == pytest.approx(
+        69.584, abs=5e-4
+    )
     assert "but no more accurate than calling every case 'other'" in cli("confusion", "t.csv").out

@@ -21,19 +21,28 @@ def wilks(X, y):
 
 def merit(X, y, criterion):
     (n, p), g, (W, T), sizes = X.shape, y.max() + 1, scatter(X, y), np.bincount(y)
-    gaps = {(a, b): X[y == a].mean(axis=0) - X[y == b].mean(axis=0) for a, b in combinations(range(g), 2)}
+    gaps = {
+        (a, b): X[y == a].mean(axis=0) - X[y == b].mean(axis=0)
+        for a, b in combinations(range(g), 2)
+    }
     d2 = {pair: (n - g) * d @ np.linalg.solve(W, d) for pair, d in gaps.items()}
     return {
         "wilks": -wilks(X, y),
         "unexplained": -sum(4 / (4 + d) for d in d2.values()),
         "mahalanobis": min(d2.values()),
-        "smallest-f": min(d * (n - g - p + 1) / (p * (n - g)) / (1 / sizes[a] + 1 / sizes[b]) for (a, b), d in d2.items()),
+        "smallest-f": min(
+            d * (n - g - p + 1) / (p * (n - g)) / (1 / sizes[a] + 1 / sizes[b])
+            for (a, b), d in d2.items()
+        ),
         "rao": (n - g) * np.linalg.solve(W, T - W).trace(),
     }[criterion]
 
 
 def chosen(X, y, **options):
-    return [int(name[1:]) for name in LinearDiscriminant(stepwise=Stepwise(**options)).fit(X, y).variables_]
+    return [
+        int(name[1:])
+        for name in LinearDiscriminant(stepwise=Stepwise(**options)).fit(X, y).variables_
+    ]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -42,8 +51,15 @@ def test_each_criterion_enters_its_best(criterion, seed):
     X, y = blobs(160, 7, 5, seed=seed)
     X, y, inside = X @ np.triu(np.ones((7, 7))), np.minimum(y, 3), []
     for _ in range(5):
-        inside.append(max((j for j in range(7) if j not in inside), key=lambda j: merit(X[:, [*inside, j]], y, criterion)))
-    assert chosen(X, y, direction="forward", criterion=criterion, f_enter=0, max_variables=5) == inside
+        inside.append(
+            max(
+                (j for j in range(7) if j not in inside),
+                key=lambda j: merit(X[:, [*inside, j]], y, criterion),
+            )
+        )
+    assert (
+        chosen(X, y, direction="forward", criterion=criterion, f_enter=0, max_variables=5) == inside
+    )
 
 
 @pytest.mark.parametrize("by", [{"f_remove": 4}, {"p_remove": 0.02}])
@@ -52,7 +68,12 @@ def test_backward_removes_the_weakest_until_all_are_strong(by):
     inside = list(range(8))
     while True:
         error = 120 - 3 - len(inside) + 1
-        F = {j: (wilks(X[:, [k for k in inside if k != j]], y) / wilks(X[:, inside], y) - 1) * error / 2 for j in inside}
+        F = {
+            j: (wilks(X[:, [k for k in inside if k != j]], y) / wilks(X[:, inside], y) - 1)
+            * error
+            / 2
+            for j in inside
+        }
         if min(F.values()) >= by.get("f_remove", stats.f.isf(0.02, 2, error)):
             break
         inside.remove(min(F, key=F.get))
@@ -77,7 +98,12 @@ def test_a_categorys_dummies_enter_together():
     found = analyze(table, "group", keep=["x0", "x1"], validation="none")
     dummies = np.column_stack([X, np.eye(4)[level, 1:]])
     F = (wilks(X, y) / wilks(dummies, y) - 1) * (200 - 2 - 5 + 1) / 3
-    assert found.tables["steps"].rows[-1][1:5] == ["enter", "kind", pytest.approx(F), pytest.approx(stats.f.sf(F, 3, 194))]
+    assert found.tables["steps"].rows[-1][1:5] == [
+        "enter",
+        "kind",
+        pytest.approx(F),
+        pytest.approx(stats.f.sf(F, 3, 194)),
+    ]
     assert found.tables["weights"]["Variable"][2:5] == ["kind[b]", "kind[c]", "kind[d]"]
 
 

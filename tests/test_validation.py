@@ -25,15 +25,29 @@ def test_closed_form_leave_one_out_equals_refitting(method, weights, seed):
     X, y = blobs(45, 3, g, seed=seed)
     w = rng.choice([0.5, 1, 2, 3.5], 45) if weights else np.ones(45)
     table = frame(X, y).with_columns(w=w)
-    found = analyze(table, "group", method=method, validation="loo", exclude="w", **({weights: "w"} if weights else {}))
+    found = analyze(
+        table,
+        "group",
+        method=method,
+        validation="loo",
+        exclude="w",
+        **({weights: "w"} if weights else {}),
+    )
     w = w / w.mean() if weights == "weight" else w
     priors, wanted = np.bincount(y, w) / w.sum(), []
     for i in range(45):
         rest = w - (np.arange(45) == i) * (w[i] if weights == "weight" else min(w[i], 1))
         n = np.bincount(y, rest)
         S = [np.cov(X[y == j].T, aweights=rest[y == j], bias=True) * n[j] for j in range(g)]
-        covs = [sum(S) / (n.sum() - g)] * g if method == "lda" else [S[j] / (n[j] - 1) for j in range(g)]
-        density = [multivariate_normal(np.average(X[y == j], 0, rest[y == j]), covs[j]).pdf(X[i]) for j in range(g)]
+        covs = (
+            [sum(S) / (n.sum() - g)] * g
+            if method == "lda"
+            else [S[j] / (n[j] - 1) for j in range(g)]
+        )
+        density = [
+            multivariate_normal(np.average(X[y == j], 0, rest[y == j]), covs[j]).pdf(X[i])
+            for j in range(g)
+        ]
         wanted.append(priors * density / (priors @ density))
     assert_allclose(out_of_fold(found)[1].probabilities().T, wanted, atol=1e-10)
 
@@ -43,8 +57,14 @@ def test_closed_form_leave_one_out_equals_refitting(method, weights, seed):
     ("options", "estimator"),
     [
         ({"stepwise": True}, LinearDiscriminant(stepwise=Stepwise(), missing="fill")),
-        ({"method": "goal", "knots": 2, "missing": "level"}, GoalDiscriminant(knots=2, missing="level")),
-        ({"method": "goal", "costs": "bad:good=4"}, GoalDiscriminant(costs={("bad", "good"): 4}, missing="fill")),
+        (
+            {"method": "goal", "knots": 2, "missing": "level"},
+            GoalDiscriminant(knots=2, missing="level"),
+        ),
+        (
+            {"method": "goal", "costs": "bad:good=4"},
+            GoalDiscriminant(costs={("bad", "good"): 4}, missing="fill"),
+        ),
     ],
     ids=["stepwise", "knots", "costs"],
 )
@@ -57,12 +77,16 @@ def test_each_fold_is_a_fit_from_scratch(options, estimator):
     for k in range(4):
         held = cases.extras[FOLD] == k
         estimator.fit(X.filter(~held), y.filter(~held))
-        assert_allclose(scored.probabilities().T[held], estimator.predict_proba(X.filter(held)), atol=1e-7)
+        assert_allclose(
+            scored.probabilities().T[held], estimator.predict_proba(X.filter(held)), atol=1e-7
+        )
         predicted[held] = estimator.predict(X.filter(held))
     assert_array_equal(found.validated.confusion.counts, confusion_matrix(y, predicted))
     p, facts = scored.probabilities()[1], found.to_dict()["validated"]
     assert facts["auc"] == pytest.approx(roc_auc_score(cases.y, p), abs=1e-4)
-    assert facts["ks"] == pytest.approx(ks_2samp(p[cases.y == 0], p[cases.y == 1]).statistic, abs=5e-3)
+    assert facts["ks"] == pytest.approx(
+        ks_2samp(p[cases.y == 0], p[cases.y == 1]).statistic, abs=5e-3
+    )
     assert_array_equal(found.validated.at_cutoffs("good")[69], confusion_matrix(cases.y, p > 0.7))
 
 
@@ -71,7 +95,9 @@ def test_folds_are_stratified_and_follow_the_seed():
     for seed in (0, 0, 1):
         cases, _ = out_of_fold(analyze(CASES / "base.csv", "group", seed=seed))
         folds.append(cases.extras[FOLD])
-        assert_array_equal(confusion_matrix(cases.y, folds[-1])[:3], np.repeat([[5], [4], [3]], 10, axis=1))
+        assert_array_equal(
+            confusion_matrix(cases.y, folds[-1])[:3], np.repeat([[5], [4], [3]], 10, axis=1)
+        )
     assert (folds[0] == folds[1]).all()
     assert (folds[0] != folds[2]).any()
 
@@ -94,12 +120,17 @@ def test_noise_seldom_passes_and_signal_mostly_does():
 
 def test_the_scale_of_sampling_weights_changes_nothing():
     table = pl.read_csv(CASES / "weights_fractional.csv")
-    a, b = (analyze(table.with_columns(pl.col("weight") * k), "group", weight="weight").validated for k in (1, 1e6))
+    a, b = (
+        analyze(table.with_columns(pl.col("weight") * k), "group", weight="weight").validated
+        for k in (1, 1e6)
+    )
     assert_allclose(a.confusion.accuracy_interval, b.confusion.accuracy_interval)
     assert a.confusion.n == pytest.approx(table["weight"].sum() ** 2 / (table["weight"] ** 2).sum())
 
 
-@pytest.mark.parametrize(("path", "group", "method"), [(CREDIT, "bad", "goal"), (CASES / "base.csv", "Loyal", "lda")])
+@pytest.mark.parametrize(
+    ("path", "group", "method"), [(CREDIT, "bad", "goal"), (CASES / "base.csv", "Loyal", "lda")]
+)
 def test_a_hit_rate_is_just_reached_and_its_price_shown(path, group, method):
     found = analyze(path, "group", method=method, interest=group, hit_rate=0.95)
     j, training = found.groups.index(group), found.training.confusion
@@ -121,10 +152,15 @@ def test_compare_tells_a_real_gap_from_noise():
 
 def test_saved_models_are_compared_on_the_same_cases():
     table = pl.read_csv(CREDIT).drop_nulls()
-    models = [analyze(table[:2000], "group", predictors=names).model for names in ("age", "income,records,seniority,job")]
+    models = [
+        analyze(table[:2000], "group", predictors=names).model
+        for names in ("age", "income,records,seniority,job")
+    ]
     found = compare(table[2000:], models=models)
     for model, outcome in zip(models, found.validated.values(), strict=True):
-        assert outcome.accuracy == pytest.approx((model.predict(table[2000:]) == table["group"][2000:].to_numpy()).mean())
+        assert outcome.accuracy == pytest.approx(
+            (model.predict(table[2000:]) == table["group"][2000:].to_numpy()).mean()
+        )
     assert found.best == "model 2"
 
 

@@ -1,4 +1,4 @@
-"""Names for array types, so that a signature shows the shape it means."""
+"""Names for array types, so that a signature shows the shape it means, and one helper."""
 
 from typing import Any
 
@@ -8,3 +8,8 @@ Vector = NDArray[Any]
 Matrix = NDArray[Any]
 Index = NDArray[Any]
 Mask = NDArray[Any]
+
+
+def rows_at(X: Matrix, i: Index) -> Matrix:
+    """X[i], taken along whichever way X lies in memory, which is several times faster."""
+    return X.T.take(i, axis=1).T if X.flags.f_contiguous else X[i]

@@ -1,5 +1,6 @@
 """The command line. Each command's module is imported only when that command runs."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -25,6 +26,7 @@ def application() -> App:
         help_format="plaintext",
         default_parameter=Parameter(negative=()),
         result_action="return_value",
+        suppress_keyboard_interrupt=False,
     )
     for rank, (name, summary) in enumerate(COMMANDS.items()):
         app.command(f"discrim.cli.commands:{name}", name=name, help=summary, sort_key=rank)
@@ -34,6 +36,8 @@ def application() -> App:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. Returns 0, or 1 for bad input, or 2 for a wrong command line."""
     tokens, app = list(sys.argv[1:] if arguments is None else arguments), application()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # not every terminal can show every label
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if any(token.partition("=")[0] == "--config" for token in tokens):
             from discrim.cli.config import from_file

@@ -33,7 +33,7 @@ def label(value: object) -> str:
     >>> label(10.0), label(" Loyal\\xa0"), label("007")
     ('10', 'Loyal', '007')
     """
-    text = unicodedata.normalize("NFC", str(value)).replace("\xa0", " ").strip()
+    text = unicodedata.normalize("NFC", str(value)).replace("\xa0", " ").strip("\0").strip()
     return re.sub(r"^(-?\d+)\.0$", r"\1", text)
 
 
@@ -109,10 +109,14 @@ class Column:
         texts = ["" if label(x) in absent else label(self.value_labels.get(x, x)) for x in raw]
         found = sorted(set(texts) - absent)
         position = {text: k for k, text in enumerate(found)}
-        codes = np.full(len(cells), -1)
-        if found:
-            new = [position.get(text, -1) for text in texts]
-            codes = cells.replace_strict(seen, new, default=-1, return_dtype=pl.Int32).to_numpy()
+        which = np.full(len(cells), -1)
+        if raw and cells.dtype == pl.String:  # twice as fast as the general way
+            which = cells.cast(pl.Enum(raw)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+        elif raw:
+            which = cells.replace_strict(
+                seen, range(len(raw)), default=-1, return_dtype=pl.Int32
+            ).to_numpy()
+        codes = np.array([*(position.get(text, -1) for text in texts), -1])[which]
         return codes, found, any(isinstance(x, str) and "" != x.strip() != x for x in raw)
 
     def kind(self, frame: pl.DataFrame) -> Kind:
@@ -136,7 +140,8 @@ class Column:
 
 
 def _tidy(cells: pl.Series) -> pl.Series:
-    return cells.cast(pl.String).str.strip_chars().str.replace("−", "-").str.to_lowercase()
+    text = cells.cast(pl.String).str.strip_chars().str.to_lowercase()
+    return text.str.replace_many(list("−０１２３４５６７８９．"), list("-0123456789."))
 
 
 def _some(cells: pl.Series) -> pl.Series:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from discrim.arrays import Index, Matrix, Vector
+from discrim.arrays import Index, Matrix, Vector, rows_at
 from discrim.data.moments import Moments
 from discrim.data.schema import Schema
 from discrim.partitions import Partitions
@@ -37,7 +37,8 @@ class Cases:
 
     def __getitem__(self, i: Index | slice) -> "Cases":
         extras = {name: values[i] for name, values in self.extras.items()}
-        return Cases(self.X[i], self.y[i], self.w[i], self.row[i], extras)
+        X = self.X[i] if isinstance(i, slice) or i.dtype == bool else rows_at(self.X, i)
+        return Cases(X, self.y[i], self.w[i], self.row[i], extras)
 
 
 @dataclass(frozen=True)

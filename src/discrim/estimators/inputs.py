@@ -134,10 +134,8 @@ def labelled_frame(X: Any, y: Index, w: Vector) -> Source:
 
 def labelled_dask(X: Any, y: Any, sample_weight: Any) -> tuple[Source, Vector]:
     """The source and the classes. `y` and the weights are Dask series from the same frame."""
-    if (
-        not hasattr(y, "to_delayed")
-        or (not hasattr(sample_weight, "to_delayed")
-        and sample_weight is not None)
+    if not hasattr(y, "to_delayed") or (
+        not hasattr(sample_weight, "to_delayed") and sample_weight is not None
     ):
         raise DataError("With a Dask frame, y and sample_weight must be Dask series of that frame.")
     classes, _ = classes_of(y.unique().compute())

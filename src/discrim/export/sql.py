@@ -69,7 +69,11 @@ def _table(name: str, dialect: str) -> Node:
         parts = exp.to_table(name, dialect=dialect).parts
     except SqlglotError:
         parts = []
-    if ";" in name or not 0 < len(parts) <= 3 or not all(isinstance(part, exp.Identifier) for part in parts):
+    if (
+        ";" in name
+        or not 0 < len(parts) <= 3
+        or not all(isinstance(part, exp.Identifier) for part in parts)
+    ):
         raise OptionError(f"{name!r} is not a table's name. Quote it as the database would.")
     return exp.table_(*parts[::-1], alias=TABLE)  # type: ignore[arg-type]
 

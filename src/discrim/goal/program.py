@@ -181,7 +181,9 @@ class Optimum:
 
     def nearby(self) -> Start:
         """A start for a problem that differs a little from this one."""
-        return Start(self.solution.z, self.program.start.width / 8)
+        moments, z = self.program.space.design.moments, self.solution.z
+        cases = max(len(z), moments.n[list(self.program.order)].min())
+        return self.program.start.closer(z, 3 * np.sqrt(len(z) / cases))
 
     def prices(self) -> dict[str, float]:
         """Each condition's shadow price: the objective's change for a unit rise in its bound.

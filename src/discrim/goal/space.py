@@ -13,7 +13,7 @@ from itertools import combinations
 
 import numpy as np
 
-from discrim.arrays import Index, Matrix, Vector
+from discrim.arrays import Index, Matrix, Vector, rows_at
 from discrim.data.design import Design
 from discrim.data.sample import Cases
 from discrim.partitions import Partitions
@@ -44,7 +44,9 @@ class Space:
     def between(self, a: int, b: int) -> "Space":
         if len(self.means) == 2:
             return self
-        return replace(self, cases=self.cases.map(partial(_of_groups, a, b)))
+        n = self.design.moments.n
+        few = n[a] + n[b] < 0.3 * n.sum()
+        return replace(self, cases=self.cases.lazily(partial(_of_groups, a, b, few)))
 
     @property
     def size(self) -> int:
@@ -91,11 +93,15 @@ class Space:
             kind, u = kinds(cases)
             return CaseRows(cases.X, column, u.ravel(), kind, sign, extra, centre, scale)
 
-        return self.cases.map(rows)
+        return self.cases.lazily(rows)
 
 
-def _of_groups(a: int, b: int, cases: Cases) -> Cases:
-    return cases[np.flatnonzero(((cases.y == a) | (cases.y == b)) & (cases.w > 0))]
+def _of_groups(a: int, b: int, few: bool, cases: Cases) -> Cases:
+    """A copy of their cases if that is small, and otherwise all cases with the rest weightless."""
+    theirs = ((cases.y == a) | (cases.y == b)) & (cases.w > 0)
+    if few or len(theirs) < 2000:
+        return cases[np.flatnonzero(theirs)]
+    return replace(cases, y=np.where(theirs, cases.y, a), w=cases.w * theirs)
 
 
 @dataclass(frozen=True)
@@ -127,14 +133,20 @@ class CaseRows(Rows):
 
     def take(self, i: Index) -> Matrix:
         kind = self.kinds(i)
-        X = (self.A[i % max(len(self.A), 1)] - self.centre) / self.scale
-        return np.hstack([X * self.sign[kind, None], self.extra[kind]])
+        X = rows_at(self.A, i % max(len(self.A), 1))
+        X -= self.centre
+        X /= self.scale
+        X *= self.sign[kind, None]
+        return np.concatenate([X, self.extra[kind]], axis=1)
 
     def kinds(self, i: Index) -> Index:
         return self.kind.ravel()[i]
 
     @cached_property
     def reach(self) -> Vector:
+        glance = np.square((self.A[:400] - self.centre) / self.scale)
+        if not len(glance) or (glance.max() < 30 and glance.mean(axis=0).min() > 0.5):
+            return np.ones(len(self.u))  # no rare dummy and no long tail, so spare the pass
         share = 1 / np.square(self.scale) / len(self.scale)
         squares = np.square(self.A) @ share - self.A @ (2 * self.centre * share)
         reach = np.sqrt(np.maximum(1, squares + np.square(self.centre) @ share))

@@ -57,5 +57,6 @@ def guessed(space: Space, steps: Steps) -> Vector:
     gap = (means[-1] - means[0]) / (len(steps) - 1)
     weights = np.linalg.solve(space.within, gap)
     d2 = float(weights @ gap)
-    weights *= max(1.3, 0.5 / np.sqrt(d2 + 1e-9)) if d2 < 6 else 1.3 * np.sqrt(6 / d2)
+    # Close groups need the scores spread out; distant ones only need their tails to reach goal 3.
+    weights *= min(max(1.3, 0.5 / np.sqrt(d2 + 1e-9)), 3 / max(d2 / 2 - 2 * np.sqrt(d2), 1e-9))
     return np.concatenate([weights, np.sort([(a + b) / 2 for a, b in pairwise(means @ weights)])])

@@ -40,6 +40,14 @@ class Partitions(ABC, Generic[T]):
     def first(self, f: Callable[[T], R]) -> R:
         """The result for the first piece alone."""
 
+    def lazily(self, f: Callable[[T], R]) -> "Partitions[R]":
+        """As `map`, but taking no memory until the result is `held`."""
+        return self.map(f)
+
+    def held(self) -> "Partitions[T]":
+        """The same pieces, worked out now if their source is in memory."""
+        return self
+
     def persist(self) -> "Partitions[T]":
         """The same pieces, made cheap to pass over again."""
         return self
@@ -69,6 +77,9 @@ class InMemory(Partitions[T]):
     def first(self, f: Callable[[T], R]) -> R:
         return f(self.pieces[0])
 
+    def lazily(self, f: Callable[[T], R]) -> Partitions[R]:
+        return _Derived([partial(f, piece) for piece in self.pieces])
+
 
 class Streamed(Partitions[T]):
     """Pieces that are loaded afresh in every pass, so that only one is in memory."""
@@ -81,7 +92,7 @@ class Streamed(Partitions[T]):
 
     def map(self, f: Callable[..., R], *others: Iterable[Any]) -> Partitions[R]:
         jobs = zip(self.loaders, *others, strict=False)
-        return Streamed([partial(_apply, f, *job) for job in jobs])
+        return type(self)([partial(_apply, f, *job) for job in jobs])
 
     def each(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
         return map(
@@ -96,6 +107,16 @@ class Streamed(Partitions[T]):
         for i, load in enumerate(tracked(self.loaders, "Coding rows", len(self))):
             spill.write(i, load())
         return Streamed([partial(spill.read, i) for i in range(len(self))])
+
+
+class _Derived(Streamed[T]):
+    """Pieces worked out from ones in memory."""
+
+    def each(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
+        return map(partial(_apply, f), self.loaders, *others)
+
+    def held(self) -> Partitions[T]:
+        return InMemory(load() for load in self.loaders)
 
 
 def _apply(f: Callable[..., R], load: Callable[[], Any], *args: Any) -> R:

@@ -14,7 +14,8 @@ from discrim.arrays import Vector
 from discrim.solver import held as passes
 from discrim.solver.held import Held
 from discrim.solver.problem import Rows, Solution, Start, Status, TallLP, Terms
-from discrim.solver.smooth import Guess, guess
+from discrim.solver.rounded import Guess
+from discrim.solver.smooth import guess
 from discrim.solver.vertex import least_optimum, vertex
 
 SMALL = 400  # hinges, below which guessing costs more than it saves
@@ -51,6 +52,7 @@ def solve(lp: TallLP, start: Start | None = None, small: int = SMALL) -> Solutio
     A problem of up to `small` hinges goes to HiGHS whole.
     """
     start = start or Start(np.zeros(len(lp.c)))
+    lp = replace(lp, rows=lp.rows.held())
     census = lp.rows.total(_Census.of)
     sizes = np.abs(lp.side.r) / np.maximum(np.abs(lp.side.A).max(axis=1), 1e-12)
     scale = max(1, census.goal, sizes.max(initial=0))
@@ -69,10 +71,7 @@ def solve(lp: TallLP, start: Start | None = None, small: int = SMALL) -> Solutio
 
 def _wanted(lp: TallLP) -> int:
     """How many hinges to hold at first: at the optimum about len(z) lie on their kink."""
-    return WANT * len(lp.c) + 20
-
-
-WANT = 4
+    return 2 * len(lp.c) + min(len(lp.c), 100) + 50
 
 
 def _guess(lp: TallLP, start: Start, census: _Census, radius: float, small: int) -> Guess | None:
@@ -113,10 +112,6 @@ def _optimum(lp: TallLP, at: Guess | None, census: _Census, radius: float) -> tu
         pieces, soft, value = lp.rows.total(partial(passes.offenders, at, z, most), count(), slots)
         value += lp.side.cost(z)
         wrong = Held.join(pieces).most_urgent(most)
-        from discrim.solver import smooth
-
-        if smooth.TRACE:
-            print("round", len(held), len(terms) - len(fixed), len(wrong), soft)
         if not len(wrong):
             break
         held, c = Held.join([held, wrong]), c - wrong.gradient()

@@ -10,7 +10,7 @@ import numpy as np
 
 from discrim.arrays import Index, Matrix, Vector
 from discrim.solver.problem import Rows, Terms
-from discrim.solver.smooth import Guess, thinned
+from discrim.solver.rounded import Guess, thinned
 
 BAND = 1.3  # hinges within this many widths of their kink are held from the start
 

@@ -71,10 +71,17 @@ class Terms:
     def __getitem__(self, which: Index) -> "Terms":
         return Terms(*(values[which] for values in vars(self).values()))
 
+    def _at(self, z: Vector) -> tuple[Vector, Vector]:
+        short = self.r - self.A @ z
+        return short, np.where(short > 0, self.high, self.low)
+
+    def allows(self, z: Vector) -> bool:
+        short, y = self._at(z)
+        return bool((np.abs(short[np.isinf(y)]) < 1e-6).all())
+
     def cost(self, z: Vector) -> float:
         """The value of the terms that are not constraints."""
-        short = self.r - self.A @ z
-        y = np.where(short > 0, self.high, self.low)
+        short, y = self._at(z)
         return float(np.where(np.isinf(y), 0, y) @ short)
 
 
@@ -124,10 +131,18 @@ class TallLP:
 
 @dataclass(frozen=True)
 class Start:
-    """A guess at z, and roughly how far a margin may be from its optimal value there."""
+    """A guess at z, and roughly how far a margin may be from its optimal value there.
+
+    About a `share` of the rows are that close to a kink. Half or more marks a rough guess.
+    """
 
     z: Vector
     width: float = 1.0
+    share: float = 0.5
+
+    def closer(self, z: Vector, factor: float) -> "Start":
+        factor = min(factor, 1)
+        return Start(z, self.width * factor, self.share * factor)
 
 
 class Status(Enum):

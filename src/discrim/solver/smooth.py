@@ -3,112 +3,19 @@
 This is only a guess: it decides how long the exact stage takes, never what it finds.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from discrim.arrays import Index, Matrix, Vector
-from discrim.partitions import InMemory, Partitions
-from discrim.solver.problem import Rows, Start, TallLP
+from discrim.arrays import Matrix, Vector
+from discrim.solver.problem import Start, TallLP, Terms
+from discrim.solver.rounded import LEEWAY, Guess, Local, Scope, measure
 from discrim.solver.step import Stepper
 
-MOST_STEPS = 80
+MOST_PASSES = 100
+SETTLED = 0.25  # a step that moves margins by less than this many widths is the last at its width
 MOST_CELLS = 2**23  # of the rows that are copied in order to leave the others behind
-LEEWAY = 2.5  # rows within this many widths of a kink are copied
-
-
-@dataclass(frozen=True)
-class Guess:
-    """A point, and the rounding at which it is nearly optimal. `near` rows lie within it."""
-
-    z: Vector
-    width: float
-    near: float = 0
-
-    def shortfall(self, rows: Rows) -> Matrix:
-        """r − a·z for each goal and row, in widths.
-
-        A row of long reach, such as one with a rare dummy, gets a wider rounding. Otherwise no
-        row would inform that dummy's weight.
-        """
-        t: Matrix = rows.goals - rows.margins(self.z)
-        t *= (1 / self.width) / rows.reach
-        return t
-
-
-def thinned(rows: Rows, i: Index, rate: float) -> tuple[Index, Vector]:
-    """Positions in `i` of an even sample that favours long reach, and each one's chance."""
-    chance = np.minimum(1, rate * np.square(rows.reach[i]))
-    kept = np.flatnonzero(np.diff(np.floor(0.5 + chance.cumsum()), prepend=0))
-    return kept, chance[kept]
-
-
-@dataclass(frozen=True)
-class _Local:
-    """The rounded hinges around a point. `mass` is the Hessian's total weight."""
-
-    value: float
-    gradient: Vector
-    hessian: Matrix
-    mass: float
-    near: float
-
-    def __add__(self, other: "_Local") -> "_Local":
-        return _Local(
-            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
-        )
-
-
-def _measure(at: Guess, rate: float, rows: Rows) -> _Local:
-    t = at.shortfall(rows)
-    s = np.clip(t, -1, 1)
-    # The rounded hinge is (s + 1)²/4 within the width and t beyond: (s + 1)(2t − s + 1)/4.
-    inside = s == t
-    t += t - s + 1
-    s += 1
-    value = np.einsum("gi,gi->i", s, t) @ (rows.u * rows.reach) * at.width / 4
-    gradient = rows.combine(s.sum(axis=0) * rows.u) / -2
-
-    i = np.flatnonzero(inside.any(axis=0) & (rows.u > 0))
-    kept, chance = thinned(rows, i, rate)
-    j = i[kept]
-    curvature = rows.u[j] * inside[:, j].sum(axis=0) / (2 * at.width * rows.reach[j] * chance)
-    B = rows.take(j) * np.sqrt(curvature)[:, None]
-    return _Local(float(value), gradient, B.T @ B, float(curvature.sum()), len(i))
-
-
-def _split(at: Guess, rows: Rows) -> tuple[list[Rows], Vector]:
-    """The hinges near their kink, and the gradient of the rest, which are linear around here."""
-    t = at.shortfall(rows)
-    g, i = np.divmod(np.flatnonzero((np.abs(t) <= LEEWAY) & (rows.u > 0)), len(rows.u))
-    near = _Copied(rows.take(i), rows.goals_at(g, i)[None], rows.u[i], rows.reach[i])
-    return [near], -rows.combine((t > LEEWAY).sum(axis=0) * rows.u)
-
-
-@dataclass(frozen=True)
-class _Copied(Rows):
-    known_reach: Vector
-
-    @property
-    def reach(self) -> Vector:
-        return self.known_reach
-
-
-@dataclass(frozen=True)
-class _Scope:
-    """The rows still in play, chosen at `anchor`, and the linear term that stands for the rest."""
-
-    rows: Partitions[Rows]
-    c: Vector
-    count: float
-    anchor: Guess | None = None
-
-    def narrowed(self, at: Guess) -> "_Scope":
-        pieces, gradient = self.rows.total(partial(_split, at))
-        A, goals, u, reach = zip(*(vars(piece).values() for piece in pieces), strict=True)
-        rows = _Copied(np.vstack(A), np.hstack(goals), np.hstack(u), np.hstack(reach))
-        return _Scope(InMemory([rows]), self.c + gradient, len(rows.u), at)
 
 
 def guess(lp: TallLP, start: Start, count: int, weight: float, wanted: int, limit: float) -> Guess:
@@ -116,62 +23,90 @@ def guess(lp: TallLP, start: Start, count: int, weight: float, wanted: int, limi
 
     Stops early if some |z_j| passes `limit`, as it does when the problem is unbounded.
     """
-    size = len(lp.c)
-    scopes = [_Scope(lp.rows, lp.c, count)]
-    stepper = Stepper(lp.side)
-    at = Guess(start.z, start.width, count * min(1, start.width / 2))
-    damping, stalled = 1e-3, 0
-
-    def measure(at: Guess) -> tuple[_Local, float]:
-        scope = scopes[-1]
-        local = scope.rows.total(partial(_measure, at, (60 * size + 1000) / max(at.near, 1)))
-        return local, local.value + float(scope.c @ at.z) + lp.side.cost(at.z)
-
-    local, value = measure(at)
-    value = np.inf  # the start may break the side conditions, so any first step is a gain
-    for _ in range(MOST_STEPS):
-        mass = local.mass + weight / count / at.width
-        H = local.hessian + damping * mass * np.eye(size)
-        step = stepper(at.z, scopes[-1].c + local.gradient, H)
-        move = float(np.sqrt(step @ H @ step / mass)) / at.width  # of a typical margin, in widths
-        trial = Guess(at.z + step, at.width, local.near)
-        if not np.abs(trial.z).max() < limit:
-            return replace(at, z=np.clip(np.nan_to_num(trial.z), -limit, limit))
-        if TRACE:
-            print(
-                f"w={at.width:.4g} near={local.near} move={move:.3f} damp={damping:.2g} rows={scopes[-1].count} value={value:.10f}"
-            )
-
-        if move < SETTLED * (0.3 if local.near <= 1.5 * wanted else 1):
-            if local.near <= 1.5 * wanted or at.width < 1e-6 * start.width or stalled > 2:
-                return trial
-            factor = max(SHRINK, min(0.5, 2 * move), wanted / local.near)
-            before, at = local.near, Guess(trial.z, at.width * factor, local.near * factor)
-            copied = LEEWAY * (at.near if not stalled else before)
-            if copied < min(scopes[-1].count * NARROW, MOST_CELLS / size):
-                scopes.append(scopes[-1].narrowed(at))
-            local, value = measure(at)
-            stalled = stalled + 1 if local.near > 0.9 * before else 0  # rows are tied on a kink
-            continue
-
-        anchor = scopes[-1].anchor
-        if anchor is not None:
-            drift = trial.z - anchor.z
-            if drift @ H @ drift / mass > (DRIFT * anchor.width) ** 2:  # the rest no longer hold
-                scopes.pop()
-                at = replace(at, width=min(2 * at.width, start.width), near=2 * local.near)
-                local, value = measure(at)
-                continue
-        tried, tried_value = measure(trial)
-        if tried_value < value:
-            at, local, value, damping = trial, tried, tried_value, max(damping / 5, 1e-6)
-        else:
-            damping = max(damping * 8, 0.02)
-    return replace(at, near=local.near)
+    whole, few = Scope(lp.rows, lp.c, count), 300 * len(lp.c) + 3000
+    if start.share >= 0.5 and count > 8 * few:  # the first steps need only a sample
+        rough = _Newton(lp.side, whole.sampled(few / count), start, weight)
+        rough.steps = MOST_PASSES - 15
+        if (step := rough.settle(np.inf, limit)) is not None:
+            start = start.closer(rough.at.z + step, 1 / 4)
+    newton = _Newton(lp.side, whole, start, weight)
+    stalled, before = 0, np.inf
+    while (step := newton.settle(wanted, limit)) is not None:
+        at, near = newton.at, newton.local.near
+        # If shrinking sheds few rows, they are tied on a kink and no width will part them.
+        stalled, before = stalled + 1 if near > 0.6 * before else 0, near
+        if near <= 1.5 * wanted or at.width < 1e-6 * start.width or stalled > 3:
+            return Guess(at.z + step, at.width, near)
+        newton.shrink(step, max(0.2, wanted / near), tied=stalled > 0 or near < 8 * wanted)
+    return replace(newton.at, z=np.clip(newton.at.z, -limit, limit), near=newton.local.near)
 
 
-TRACE = False
-SETTLED = 0.2
-SHRINK = 1 / 6
-NARROW = 0.3
-DRIFT = 1.5
+class _Newton:
+    """The point `at`, with the rounded problem's `local` model and its `value` there."""
+
+    def __init__(self, side: Terms, scope: Scope, start: Start, weight: float) -> None:
+        self.side, self.stepper, self.mean_weight = side, Stepper(side), weight / scope.count
+        self.scopes, self.steps, self.damping = [scope], 0, 1e-3
+        self._close_in(Guess(start.z, start.width, scope.count * start.share))
+
+    def _close_in(self, at: Guess) -> None:
+        """Move there, leaving behind the rows far from a kink if they are most of them."""
+        if LEEWAY * at.near < min(0.3 * self.scopes[-1].count, MOST_CELLS / len(at.z)):
+            self.scopes.append(self.scopes[-1].narrowed(at))
+        self._move_to(at)
+
+    def _measure(self, at: Guess) -> tuple[Local, float]:
+        scope, self.steps = self.scopes[-1], self.steps + 1
+        rate = (60 * len(at.z) + 1000) / max(at.near, 1)
+        local = scope.rows.total(partial(measure, at, rate))
+        local = replace(local, gradient=local.gradient + scope.c)
+        return local, local.value + float(scope.c @ at.z) + self.side.cost(at.z)
+
+    def _move_to(self, at: Guess) -> None:
+        self.at, (self.local, self.value) = at, self._measure(at)
+
+    def _curvature(self) -> tuple[Matrix, float]:
+        """The Hessian, damped where no row informs it, and its total weight."""
+        mass = self.local.mass + self.mean_weight / self.at.width
+        damping = max(self.damping, 1 / (1 + self.local.near) ** 2)
+        return self.local.hessian + damping * mass * np.eye(len(self.at.z)), mass
+
+    def settle(self, wanted: float, limit: float) -> Vector | None:
+        """Step until the next step hardly moves the margins, and return that one, or give up."""
+        while self.steps < MOST_PASSES and np.abs(self.at.z).max() < limit:
+            at, (H, mass), anchor = self.at, self._curvature(), self.scopes[-1].anchor
+            step = self.stepper(at.z, self.local.gradient, H)
+            move = np.sqrt(step @ H @ step / mass) / at.width  # of a typical margin, in widths
+            if move < (SETTLED if self.local.near > 1.5 * wanted else SETTLED / 2):
+                return step
+            self._search(step, move)
+            drift = self.at.z - (anchor or at).z
+            if anchor and drift @ H @ drift / mass > (1.5 * anchor.width) ** 2:
+                self.scopes.pop()  # the rows left behind may have reached their kinks
+                self._move_to(Guess(at.z, 2 * at.width, 2 * at.near))
+        return None
+
+    def _search(self, step: Vector, move: float) -> None:
+        """Go as far along the step as lowers the objective."""
+        z, side, t = self.at.z, self.side, 1.0
+        side_change = side.cost(z + step) - side.cost(z)
+        slope = self.local.gradient @ step + side_change
+        for _ in range(8):
+            trial = Guess(z + t * step, self.at.width, self.local.near)
+            local, value = self._measure(trial)
+            if value < self.value or not side.allows(z):
+                self.at, self.local, self.value = trial, local, value
+                break
+            # Where the tangents at both ends meet, which is exact if one kink is to blame.
+            far_slope = max(local.gradient @ step + side_change, 1e-300)
+            meeting = (far_slope * t - (value - self.value)) / (far_slope - slope)
+            t = float(np.clip(meeting, t / 50, t / 2))
+        self.damping = max(self.damping / 4, 1e-7) if t == 1 else min(self.damping * 4, 0.1)
+
+    def shrink(self, step: Vector, factor: float, tied: bool) -> None:
+        """With `tied`, the rows now within the width are expected to stay within it."""
+        at, local = self.at, self.local
+        if tied:
+            gradient = local.gradient + (1 / factor - 1) * local.inner_gradient
+            step = self.stepper(at.z, gradient, self._curvature()[0] / factor)
+        self._close_in(Guess(at.z + step, at.width * factor, local.near * (1 if tied else factor)))

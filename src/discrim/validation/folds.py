@@ -7,7 +7,7 @@ from operator import add
 
 import numpy as np
 
-from discrim.arrays import Index, Vector
+from discrim.arrays import Index, Vector, rows_at
 from discrim.data.moments import Moments
 from discrim.data.sample import Cases, Sample
 from discrim.data.schema import Schema
@@ -83,7 +83,7 @@ def _fold_moments(
 ) -> tuple[Moments, ...]:
     F = schema.expand(cases.X)
     return tuple(
-        Moments.of(F[i], cases.y[i], cases.w[i], g, apart)
+        Moments.of(rows_at(F, i), cases.y[i], cases.w[i], g, apart)
         for i in members(cases.extras[FOLD], count)
     )
 

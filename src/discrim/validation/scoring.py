@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from discrim.arrays import Index, Mask, Matrix, Vector
+from discrim.arrays import Index, Mask, Matrix, Vector, rows_at
 from discrim.data.sample import Cases
 from discrim.data.schema import Schema
 from discrim.model import Model
@@ -63,7 +63,8 @@ class Bench:
 
     def apply(self, model: Model, cases: Cases, i: Index | slice, into: Scored) -> None:
         positions = np.array([self.groups.index(label) for label in model.groups])
-        into.enter(i, *model.judge(model.schema.adopt(cases.X[i], self.schema)), positions)
+        X = cases.X[i] if isinstance(i, slice) else rows_at(cases.X, i)
+        into.enter(i, *model.judge(model.schema.adopt(X, self.schema)), positions)
 
     def one_rule(self, model: Model, cases: Cases) -> Scored:
         found = Scored.blank(cases, len(self.groups))

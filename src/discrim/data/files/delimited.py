@@ -46,7 +46,9 @@ def read_delimited(path: Path, encoding: str | None, header_row: int | None) -> 
     separator = declared[1] if declared else _separator(plain)
     if separator != ",":
         notes.append(f"Read the columns as separated by {SEPARATORS.get(separator, separator)}.")
-    reader = csv.reader(["", *plain[1:]] if declared else plain, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(
+        ["", *plain[1:]] if declared else plain, delimiter=separator, skipinitialspace=True
+    )
     head = [(row, reader.line_num) for row in reader]
     layout = Layout.of([row for row, _ in head], header_row)
     offset = len("".join(lines[: head[layout.header][1]]).encode())
@@ -113,7 +115,9 @@ def _load(
     except pl.exceptions.PolarsError:
         raise _explained(data, separator, width) from None
     # Polars keeps quotes that come after a space.
-    return layout.table(grid.select(pl.all().str.replace(r'^ +"(.*)"\s*$', "$1")) if padded else grid)
+    return layout.table(
+        grid.select(pl.all().str.replace(r'^ +"(.*)"\s*$', "$1")) if padded else grid
+    )
 
 
 def _explained(data: bytes, separator: str, width: int) -> DataError:
