@@ -260,7 +260,11 @@ def shapes(data, make):
 def command(*words):
     """Seconds, peak resident memory, and standard output."""
     # A child's peak starts from its parent's, so a small process in between does the measuring.
-    watch = "import resource as r, subprocess as s, sys, time; t = time.perf_counter(); s.run(sys.argv[1:], check=True); print(time.perf_counter() - t, r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    watch = (
+        "import resource as r, subprocess as s, sys, time; t = time.perf_counter(); "
+        "s.run(sys.argv[1:], check=True); print(time.perf_counter() - t, "
+        "r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    )
     done = subprocess.run(
         [sys.executable, "-c", watch, *map(str, words)], capture_output=True, text=True
     )
@@ -306,7 +310,8 @@ def cli(data, make):
         t, memory, _ = command(DISCRIM, *words.split())
         line(f"`{words.replace(' --group group', '')}`", seconds(t), memory)
     print(
-        f"\nThe report on 1,000,000 rows takes {Path('goal/report.html').stat().st_size / 1e6:.2f} MB."
+        "\nThe report on 1,000,000 rows takes "
+        f"{Path('goal/report.html').stat().st_size / 1e6:.2f} MB."
     )
     heading(*RACE)
     joblib.dump(TheirLDA().fit(X.round(4), table["group"].to_numpy()), "model.joblib")

@@ -136,8 +136,10 @@ def test_a_toml_file_is_the_same_analysis(cli):
     Path("job").mkdir()
     shutil.copy(CREDIT, "job/loans.csv")
     Path("job/a.toml").write_text(
-        'data = "loans.csv"\ngroup = "group"\nmethod = "goal"\nform = "C"\nh = 3\ncosts = ["bad:good=5"]\n'
-        'predictors = ["seniority", "income..price"]\nmax-variables = 3\nraises = "good: income"\nfolds = 9\n'
+        'data = "loans.csv"\ngroup = "group"\nmethod = "goal"\nform = "C"\nh = 3\ncosts = '
+        '["bad:good=5"]\n'
+        'predictors = ["seniority", "income..price"]\nmax-variables = 3\nraises = "good: '
+        'income"\nfolds = 9\n'
     )
     words = [
         "--method",

@@ -89,9 +89,9 @@ def test_blanks_and_unseen_levels_name_the_column_and_row():
         with pytest.raises(DataError, match="'bill_length_mm', row 4 is blank"):
             LinearDiscriminant().fit(columns, y)
     lda = LinearDiscriminant(missing="drop").fit(X, y)
-    with pytest.raises(DataError, match="Row 4 .* bill_length_mm is blank"):
+    with pytest.raises(DataError, match=r"Row 4 .* bill_length_mm is blank"):
         lda.predict(X)
-    with pytest.raises(DataError, match="Row 1 .* sex is 'other'"):
+    with pytest.raises(DataError, match=r"Row 1 .* sex is 'other'"):
         lda.predict(X.assign(sex="other"))
     assert LinearDiscriminant(missing="fill").fit(X, y).score(X, y) > 0.98
     with pytest.raises(DataError, match="y, row 3"):
@@ -137,5 +137,5 @@ def test_shrinkage_moves_covariances_toward_the_pooled_variances(kind):
 def test_a_singular_group_is_named_under_qda():
     X, y = blobs(60, 3)
     X[y == 1, 2] = X[y == 1, 0]
-    with pytest.raises(DataError, match="Group '1' has a singular.*'x2'"):
+    with pytest.raises(DataError, match=r"Group '1' has a singular.*'x2'"):
         QuadraticDiscriminant().fit(X, y)

@@ -96,7 +96,8 @@ def run_sql(name, dialect, connection, tmp_path):
     model, cases = job(name)
     export_model(model, tmp_path / "q.sql", dialect=dialect, table='"new cases"')
     columns = [
-        f'"{c.name.replace(chr(34), chr(34) * 2)}" {"text" if c.dtype == pl.String else "double precision"}'
+        f'"{c.name.replace(chr(34), chr(34) * 2)}" '
+        f"{'text' if c.dtype == pl.String else 'double precision'}"
         for c in cases
     ]
     cursor, marks = (

@@ -95,7 +95,7 @@ def test_users_text_stays_text(visit):
     table = frame(X).rename({"x0": "<b>$\\frac$", "x1": "_]]>&\x01"}).with_columns(group=labels[y])
     analysis = analyze(table, "group", cases=True)
     page = visit(analysis)
-    assert page.title() == "A rule for group"
+    assert page.title() == "Predicting group"
     assert page.locator("b").count() == 0
     assert page.locator("#what-if td").first.inner_text() == labels[0]
     assert "<b>" not in analysis._repr_html_() + analysis.tables["weights"]._repr_html_()

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from discrim.analysis import planning, remarks
-from discrim.analysis.derive import Plan
+from discrim.analysis.derive import Method, Plan
 from discrim.analysis.fit import METHODS
 from discrim.analysis.options import KINDS, Goals, Options, sort_out
 from discrim.analysis.result import Charts, Result, Tables
@@ -97,19 +97,22 @@ def _plan(study: Study, name: str) -> Plan:
     options, is_goal = study.options, method in ("goal", "interval")
     if method not in METHODS or (form and not is_goal):
         raise OptionError(
-            f"There is no method {name!r}. Choose among {listed(METHODS)}, or add a form as in 'goal:A'."
+            f"There is no method {name!r}. Choose among {listed(METHODS)}, or add a form as in "
+            "'goal:A'."
         )
     goals = replace(options.goals, form=form or options.goals.form) if is_goal else Goals()
     deriving = replace(
-        options.deriving, method=method, shrinkage=None if is_goal else options.deriving.shrinkage
-    )  # type: ignore[arg-type]
+        options.deriving,
+        method=cast(Method, method),
+        shrinkage=None if is_goal else options.deriving.shrinkage,
+    )
     return planning.plan(
         study.sample, study.group, replace(options, deriving=deriving, goals=goals)
     )
 
 
 class Comparison(Result):
-    """`validated` holds each rule's showing. `best` has the least cost, or else the fewest errors."""
+    """`validated` holds each rule's showing. `best` has the least cost, or else fewest errors."""
 
     summary = ("comparison",)
 
@@ -144,7 +147,8 @@ class Comparison(Result):
         best = self._best
         cost = "" if best.cost is None else f"a mean cost of {best.cost:.4g} and "
         found = [
-            f"In {best.stage}, {self.best!r} did best, with {cost}an accuracy of {best.accuracy:.1%} against {best.baseline:.1%} for the largest group."
+            f"In {best.stage}, {self.best!r} did best, with {cost}an accuracy of "
+            f"{best.accuracy:.1%} against {best.baseline:.1%} for the largest group."
         ]
         if level := [name for name, p in self.pvalues.items() if p >= LEVEL]:
             found.append(f"Its lead over {listed(level)} could be noise.")
@@ -167,7 +171,8 @@ class Comparison(Result):
         priced = self._best.cost is not None
         return Table.of(
             f"Comparison: {self._best.stage}",
-            "Accuracy has its 95% interval. Smith picks the rule with the largest Q, which orders them as "
+            "Accuracy has its 95% interval. Smith picks the rule with the largest Q, which orders "
+            "them as "
             "accuracy does. A p under 0.05 says that the gap to the best is more than noise.",
             [
                 "Rule",

@@ -32,7 +32,8 @@ class Confusion(Result):
         return [
             remarks.accuracy(self.matrix, "Accuracy"),
             verdict(self.matrix, self.better_than_chance),
-            "That holds if the rule never saw these cases; training or cross-validated predictions flatter it.",
+            "That holds if the rule never saw these cases; training or cross-validated "
+            "predictions flatter it.",
         ]
 
     @property
@@ -43,7 +44,8 @@ class Confusion(Result):
             "No case is predicted to be in": matrix.predicted_shares == 0,
         }
         return [
-            f"{what} {listed(np.array(matrix.labels)[which].tolist())}, so χ² has fewer degrees of freedom."
+            f"{what} {listed(np.array(matrix.labels)[which].tolist())}, so χ² has fewer degrees "
+            "of freedom."
             for what, which in empty.items()
             if which.any()
         ]
@@ -119,7 +121,8 @@ def _pairs(
     for column, labels in ((actual, rows), (predicted, columns)):
         if len(labels) > limits.GROUPS:
             raise DataError(
-                f"Column {column.name!r} has more than {limits.GROUPS} different values, the limit on groups."
+                f"Column {column.name!r} has more than {limits.GROUPS} different values, the "
+                "limit on groups."
             )
     counts = np.zeros((len(rows) + 1, len(columns) + 1), dtype=int)
     np.add.at(counts, (a, b), 1)
@@ -140,13 +143,15 @@ def _counts(source: Source) -> ConfusionMatrix:
         or sorted(map(folded, rows)) != sorted(map(folded, names))
     ):
         raise DataError(
-            "Give counts, with the groups in the header and again in the first column, and no totals; or give a row "
+            "Give counts, with the groups in the header and again in the first column, and no "
+            "totals; or give a row "
             "for each case, and name its columns with --actual and --predicted."
         )
     columns = cells.columns(source, names, [])
     counts = np.column_stack([columns[name].numbers(frame) for name in names])
     for i, j in np.argwhere(~np.isfinite(counts))[:1].tolist():
         raise DataError(
-            f"Column {names[j]!r}, row {i + 1}: {frame[names[j]][i] or ''!r} is not a count. Give a number, or 0."
+            f"Column {names[j]!r}, row {i + 1}: {frame[names[j]][i] or ''!r} is not a count. Give "
+            "a number, or 0."
         )
     return ConfusionMatrix(counts[[rows.index(find(name, rows, "group")) for name in names]], names)

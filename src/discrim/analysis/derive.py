@@ -101,7 +101,8 @@ def check_cases(coded: Design) -> None:
         raise DataError(
             f"Too few cases: {counted(moments.total, 'case')} in {len(groups)} groups. "
             + (
-                "The weights count as frequencies; rescale them, or give them as sampling weights (--weight)."
+                "The weights count as frequencies; rescale them, or give them as sampling weights "
+                "(--weight)."
                 if light
                 else "There must be more cases than groups."
             )
@@ -144,7 +145,7 @@ def _leaning(model: Model, lean: Vector) -> Model:
 
 def _shortfall(merits: Matrix, j: int) -> Vector:
     """How far group j's merit is below the best of the others'."""
-    return np.delete(merits, j, axis=0).max(axis=0) - merits[j]  # type: ignore[no-any-return]
+    return np.asarray(np.delete(merits, j, axis=0).max(axis=0) - merits[j])
 
 
 def _lean_to_target(model: Model, sample: Sample, group: str, rate: float) -> Vector:
@@ -156,7 +157,7 @@ def _lean_to_target(model: Model, sample: Sample, group: str, rate: float) -> Ve
         return _shortfall(np.array(judged.merits), j)[:, None], own.w
 
     needed = quantiles(sample.cases, shortfalls, np.array([rate])).item()
-    return np.eye(len(model.groups))[j] * (needed + CLEAR)  # type: ignore[no-any-return]
+    return np.asarray(np.eye(len(model.groups))[j] * (needed + CLEAR))
 
 
 def _lean_to_policy(model: Model, sample: Sample, policy: Policy) -> Vector:
@@ -176,5 +177,6 @@ def _lean_to_policy(model: Model, sample: Sample, policy: Policy) -> Vector:
         np.any([own for own, moved in zip(wanted, extra > before, strict=True) if moved], axis=0)
     )
     raise OptionError(
-        f"No cut-offs put policy cases {listed((stuck + 1).tolist())} all in their groups. Drop one."
+        f"No cut-offs put policy cases {listed((stuck + 1).tolist())} all in their groups. Drop "
+        "one."
     )

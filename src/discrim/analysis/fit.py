@@ -77,7 +77,7 @@ class Analysis(Result):
             None if self.options.validating.validation == "none" else study.test(plan, self.fit)
         )
         self.notes = [*study.notes, *remarks.dropped(self.fit)]
-        self.title = f"A rule for {study.group}"
+        self.title = f"Predicting {study.group}"
         form = f", form {plan.goal.form}" if plan.goal else ""
         self.subtitle = (
             f"{METHODS[plan.method]}{form} · {counted(self.fit.design.whole.total, 'case')} · "
@@ -149,7 +149,8 @@ class Analysis(Result):
             found = self._showing.answer
         else:
             found = [
-                f"The rule was not validated. Its accuracy on {TRAINING} is {self.training.accuracy:.1%}; expect less on new ones."
+                f"The rule was not validated. Its accuracy on {TRAINING} is "
+                f"{self.training.accuracy:.1%}; expect less on new ones."
             ]
         leading = [name for name, share in importance(self.fit)[0].items() if share > 0.05][:3]
         if (
@@ -158,7 +159,8 @@ class Analysis(Result):
             and (self.validated is None or self.validated.better_than_chance)
         ):
             found.append(
-                f"It leans most on {listed(leading)}, of {counted(len(self.variables), 'variable')}."
+                f"It leans most on {listed(leading)}, of "
+                f"{counted(len(self.variables), 'variable')}."
             )
         return found
 
@@ -222,14 +224,17 @@ class Analysis(Result):
             ),
             self._section(
                 "2. Its fit to the training cases",
-                f"The rule gets {self.training.accuracy:.1%} of its own cases right. That figure is "
-                "biased, because the rule was made to fit them. Do not quote it as the accuracy to expect.",
+                f"The rule gets {self.training.accuracy:.1%} of its own cases right. That "
+                "figure is "
+                "biased, because the rule was made to fit them. Do not quote it as the accuracy "
+                "to expect.",
                 [],
                 folded=["training", "cases"],
             ),
             self._section(
                 "3. Validation",
-                "Each case was assigned by a rule made without it, with every step from the coding to "
+                "Each case was assigned by a rule made without it, with every step from the "
+                "coding to "
                 "the cut-off done afresh. This is what to expect on new cases like these."
                 if self.validated
                 else "None was asked for, so the accuracy on new cases is unknown.",
@@ -240,7 +245,8 @@ class Analysis(Result):
             ),
             self._section(
                 "4. Assigning new cases",
-                f"The saved rule was derived from all the cases. A new case needs {listed(self.model.schema.names, 12)}. "
+                "The saved rule was derived from all the cases. A new case needs "
+                f"{listed(self.model.schema.names, 12)}. "
                 + (
                     "A blank is filled in, or counts as an answer of its own."
                     if self.model.fill
@@ -270,7 +276,8 @@ def _scorecard(fit: Fit, how: Scoring) -> Scorecard | None:
     if how.scorecard is None:
         if replace(how, doubt=0) != Scoring():
             raise OptionError(
-                "Points, reasons and a referral band need a scorecard. Name its good group with --scorecard."
+                "Points, reasons and a referral band need a scorecard. Name its good group with "
+                "--scorecard."
             )
         return None
     if len(model.groups) != 2 or not isinstance(model.rule.link, Direct | Chain):
@@ -285,7 +292,8 @@ def _scorecard(fit: Fit, how: Scoring) -> Scorecard | None:
         and 0 <= how.reasons <= 10
     ):
         raise OptionError(
-            "The base odds and the points to double them must be above 0, refer at least 0, and reasons 0 to 10."
+            "The base odds and the points to double them must be above 0, refer at least 0, and "
+            "reasons 0 to 10."
         )
     # A model keeps whole variables, less any level that has no cases.
     kept = [

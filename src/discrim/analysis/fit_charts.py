@@ -125,7 +125,7 @@ def _canonical(analysis: "Analysis") -> Chart:
 
 def _boundaries(analysis: "Analysis") -> Chart:
     model, X = analysis.fit.model, _coded(analysis)
-    whole = ~np.isnan(X).any(axis=1)
+    whole = np.flatnonzero(~np.isnan(X).any(axis=1))
     return rule.boundaries(
         X[whole],
         analysis.glimpse[whole],

@@ -159,7 +159,8 @@ def _groups(fit: Fit) -> Table:
     )
     return Table.of(
         "The groups",
-        "Cases are rows times their weights. The prior is the share that the rule expects among new cases.",
+        "Cases are rows times their weights. The prior is the share that the rule expects among "
+        "new cases.",
         ["Group", "Rows", "Cases", "Share", "Prior"],
         zip(fit.model.groups, *columns, strict=True),
     )
@@ -169,13 +170,17 @@ def _weights(fit: Fit) -> Table:
     linear = coefficients(fit)
     assert linear
     guide = f"In the variables' own units. {linear.guide}"
+    rows = np.vstack([linear.weights, linear.constants])
+    if not fit.goal and len(linear.names) > 1:  # what all share can dwarf what tells them apart
+        rows -= rows.mean(axis=1, keepdims=True)
+        guide += " These are the classification functions less their mean."
     if any(feature.level is not None for feature in fit.design.features):
         guide += " A level is measured against the one that is not shown."
     return Table.of(
         "Weights",
         guide,
         ["Variable", *linear.names],
-        labelled([*fit.design.names, "(constant)"], [*linear.weights, linear.constants]),
+        labelled([*fit.design.names, "(constant)"], rows),
     )
 
 
@@ -238,9 +243,15 @@ def _trade_off(analysis: "Analysis", tested: Validation) -> Table:
     assert rule.lean is not None
     group = analysis.groups[j]
     if len(analysis.groups) == 2:
-        cutoff = f"A case is {group!r} if its probability is above {(1 + np.tanh(rule.cutoff(j) / 2)) / 2:.3g}."
+        cutoff = (
+            f"A case is {group!r} if its probability is above "
+            f"{(1 + np.tanh(rule.cutoff(j) / 2)) / 2:.3g}."
+        )
     else:
-        cutoff = f"The odds of {group!r} are multiplied by {np.exp(rule.lean[j]):.3g} before a group is chosen."
+        cutoff = (
+            f"The odds of {group!r} are multiplied by {np.exp(rule.lean[j]):.3g} before a group "
+            "is chosen."
+        )
     table = confusion.trade_off(
         analysis.variant(target=None).confusion, tested.confusion, cutoff, tested.stage
     )

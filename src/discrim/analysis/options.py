@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, TypeVar, get_args
 
 from discrim.analysis.derive import Method
 from discrim.classical.stepwise import Criterion, Direction, Stepwise
@@ -269,15 +269,14 @@ T = TypeVar("T")
 
 def _take(kind: type[T], given: dict[str, Any]) -> T:
     """A set of options, made of those in `given` that belong to it."""
-    types, found = kind.__annotations__, {}
+    types: dict[str, Any] = kind.__annotations__
+    found = {}
     for name in types.keys() & given.keys():
-        value = given[name]
-        if get_origin(types[name]) is Literal and value not in get_args(types[name]):
+        value, origin = given[name], getattr(types[name], "__origin__", None)
+        if origin is Literal and value not in get_args(types[name]):
             raise OptionError(f"{name} is one of {listed(get_args(types[name]))}, not {value!r}.")
         if value is not None:
-            found[name] = (
-                [value] if get_origin(types[name]) is Sequence and isinstance(value, str) else value
-            )
+            found[name] = [value] if origin is Sequence and isinstance(value, str) else value
     return kind(**found)
 
 

@@ -29,7 +29,10 @@ def dropped(fit: Fit) -> Iterator[str]:
 
 def shape(fit: Fit) -> str:
     moments = fit.design.moments
-    return f"{counted(fit.offered, 'variable')} and only {counted(moments.total, 'case')} in {len(moments.n)} groups"
+    return (
+        f"{counted(fit.offered, 'variable')} and only {counted(moments.total, 'case')} in "
+        f"{len(moments.n)} groups"
+    )
 
 
 def on_the_rule(fit: Fit) -> Iterator[str]:
@@ -43,17 +46,25 @@ def on_the_rule(fit: Fit) -> Iterator[str]:
         yield "Nothing separates the groups: their means are the same on every variable."
     for plane in fit.goal.planes if fit.goal else ():
         if plane.optimum.null:
-            yield f"No weights separate {listed(plane.labels)}, so the score cannot tell them apart."
+            yield (
+                f"No weights separate {listed(plane.labels)}, so the score cannot tell them apart."
+            )
         for label, width in zip(plane.labels[1:-1], np.diff(plane.cuts), strict=True):
             if width <= 1e-9 * np.abs(plane.optimum.standardized).max():
-                yield f"The interval of {label!r} is empty. Merge it with a neighbour, or use the goal method."
+                yield (
+                    f"The interval of {label!r} is empty. Merge it with a neighbour, or use the "
+                    "goal method."
+                )
 
 
 def on_the_cases(fit: Fit) -> Iterator[str]:
     design = fit.design
     for label, rows in zip(design.sample.groups, design.sample.counts[0], strict=True):
         if rows < RARE and design.whole.n[design.sample.groups.index(label)] < RARE * 2:
-            yield f"Group {label!r} has only {counted(rows, 'row')}, too few to learn or to test it well."
+            yield (
+                f"Group {label!r} has only {counted(rows, 'row')}, too few to learn or to test it "
+                "well."
+            )
     rare = []
     for k, feature in enumerate(design.schema.features):
         variable, counts = (
@@ -68,29 +79,41 @@ def on_the_cases(fit: Fit) -> Iterator[str]:
             and np.count_nonzero(counts) == 1
         ):
             rare.append(
-                f"{feature.name} has {counted(counts.sum(), 'case')}, all in {design.sample.groups[counts.argmax()]!r}"
+                f"{feature.name} has {counted(counts.sum(), 'case')}, all in "
+                f"{design.sample.groups[counts.argmax()]!r}"
             )
     if rare:
         more = f"; and {len(rare) - 5} more" * (len(rare) > 5)
-        yield f"A rare level's weight is unreliable: {'; '.join(rare[:5])}{more}. Merge it with another."
+        yield (
+            f"A rare level's weight is unreliable: {'; '.join(rare[:5])}{more}. Merge it with "
+            "another."
+        )
 
 
 def on_the_weights(sample: Sample, weight: str | None, frequency: str | None) -> Iterator[str]:
     if weight or frequency:
         rows, total, squares = sample.counts.sum(axis=1)
         if frequency:
-            yield f"{frequency!r} counts as frequencies: {counted(rows, 'row')} stand for {counted(total, 'case')}."
+            yield (
+                f"{frequency!r} counts as frequencies: {counted(rows, 'row')} stand for "
+                f"{counted(total, 'case')}."
+            )
         else:
             yield (
-                f"{weight!r} counts as sampling weights, rescaled to mean 1: {counted(rows, 'row')}, "
-                f"with a weight sum of {total:,.0f}, as informative as {total**2 / squares:,.0f} equal ones."
+                f"{weight!r} counts as sampling weights, rescaled to mean 1: "
+                f"{counted(rows, 'row')}, "
+                f"with a weight sum of {total:,.0f}, as informative as {total**2 / squares:,.0f} "
+                "equal ones."
             )
 
 
 def on_the_outcome(outcome: Validation) -> Iterator[str]:
     matrix = outcome.confusion
     if outcome.failures:
-        yield f"No rule could be derived for {counted(len(outcome.failures), 'fold')}: {outcome.failures[0]}"
+        yield (
+            f"No rule could be derived for {counted(len(outcome.failures), 'fold')}: "
+            f"{outcome.failures[0]}"
+        )
     if unscored := matrix.unscored.sum():
         yield (
             f"{counted(unscored, 'case')} could not be scored in {outcome.stage}, and counted as "

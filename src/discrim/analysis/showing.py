@@ -45,7 +45,8 @@ class Showing:
         found = [remarks.accuracy(outcome.confusion, f"Accuracy in {outcome.stage}")]
         if outcome.cost is not None:
             found.append(
-                f"Mean cost of a case: {outcome.cost:.4g}, against {outcome.baseline_cost:.4g} for treating every case alike."
+                f"Mean cost of a case: {outcome.cost:.4g}, against {outcome.baseline_cost:.4g} "
+                "for treating every case alike."
             )
         return [*found, outcome.verdict]
 

@@ -67,7 +67,8 @@ class Trial:
         sample = _in_groups(sample, known)
         if strange := sample.groups[len(known) :]:
             account.warnings.append(
-                f"The rule does not know the group {listed(strange)}, whose cases all count as missed."
+                f"The rule does not know the group {listed(strange)}, whose cases all count as "
+                "missed."
             )
         costs = cost_matrix(planning.costs(weighting.costs, sample.groups), sample.groups)
         if costs is None and (saved := models[0].costs) is not None:
@@ -99,7 +100,8 @@ def _in_groups(sample: Sample, known: list[str]) -> Sample:
     labels = [spelling.get(label, spelling.get(folded(label), label)) for label in sample.groups]
     if not set(labels) & set(known):
         raise DataError(
-            f"The cases' groups, {listed(labels)}, are none of the rule's: {listed(known)}. Check --group."
+            f"The cases' groups, {listed(labels)}, are none of the rule's: {listed(known)}. Check "
+            "--group."
         )
     groups = tuple(dict.fromkeys([*known, *labels]))
     position = np.array([groups.index(label) for label in labels])
@@ -115,7 +117,7 @@ class Check(Result):
         self.model, self.notes, self._trial = model, trial.notes, trial
         (self.validated,) = trial.outcomes
         self._showing = Showing(self.validated, model, model.interest)
-        self.title = f"The rule for {model.group}, on new cases"
+        self.title = f"Predicting {model.group} for new cases"
         self.subtitle = f"Method {model.method} · {counted(self.validated.confusion.total, 'case')}"
 
     @cached_property
@@ -157,7 +159,10 @@ class Check(Result):
         }
 
     def _sections(self) -> list[Section]:
-        intro = f"These figures are fair only if none of the cases helped to make the rule. {self.model.standing}"
+        intro = (
+            "These figures are fair only if none of the cases helped to make the rule. "
+            f"{self.model.standing}"
+        )
         return [
             self._section(
                 "Validation",

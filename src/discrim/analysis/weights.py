@@ -47,7 +47,7 @@ def coefficients(fit: Fit) -> Coefficients | None:
     moments = design.moments
     cov = covariance(moments, fit.plan.shrinkage)
     if len(groups) > 2:
-        guide = "Classification functions: the group with the largest is the likeliest."
+        guide = "The group with the largest score is the likeliest."
         return Coefficients(
             list(groups), *classification_functions(moments.m, cov, design.priors), guide
         )
@@ -75,7 +75,10 @@ def importance(fit: Fit) -> tuple[dict[str, float], str]:
     else:
         each = origin_free_shares(moments, covariance(moments, fit.plan.shrinkage))
         found = np.array([each[own].sum() for own in variables.values()])
-        guide = "Each variable's share of the separation of the means. One that only corrects others can be below 0."
+        guide = (
+            "Each variable's share of the separation of the means. One that only corrects others "
+            "can be below 0."
+        )
     return dict(
         sorted(zip(variables, found.tolist(), strict=True), key=lambda item: -item[1])
     ), guide

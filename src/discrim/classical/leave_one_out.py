@@ -38,7 +38,7 @@ class LeaveOneOut:
             stretch = n / (n - a)
             found, left = (self._linear if len(self.V) == 1 else self._quadratic)(F, y, a, stretch)
         found[:, ~((left > PRECARIOUS) & (n - a > 1e-9))] = np.nan
-        return found + self.log_priors[:, None]  # type: ignore[no-any-return]
+        return found + self.log_priors[:, None]
 
     def _linear(self, F: Matrix, y: Index, a: Vector, stretch: Vector) -> tuple[Matrix, Vector]:
         (V,), case = self.V, np.arange(len(y))

@@ -88,7 +88,7 @@ class Canonical:
 
     @property
     def correlations(self) -> Vector:
-        return np.sqrt(self.eigenvalues / (1 + self.eigenvalues))
+        return np.asarray(np.sqrt(self.eigenvalues / (1 + self.eigenvalues)))
 
     @property
     def wilks(self) -> Vector:

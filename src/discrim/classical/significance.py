@@ -31,7 +31,7 @@ def univariate(moments: Moments) -> list[tuple[float, Test]]:
 
 def tolerances(moments: Moments) -> Vector:
     """The share of each variable's variance within groups that the others leave unexplained."""
-    return 1 / (np.square(whitener(moments.W)).sum(axis=1) * moments.W.diagonal())  # type: ignore[no-any-return]
+    return np.asarray(1 / (np.square(whitener(moments.W)).sum(axis=1) * moments.W.diagonal()))
 
 
 def bartlett(canonical: Canonical, moments: Moments) -> list[Test]:

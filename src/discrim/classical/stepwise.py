@@ -132,7 +132,7 @@ class _Sweeper:
                 fine[v] = inflation.max() <= 1 / tolerance
             else:
                 fine[v] = False
-        return fine
+        return np.asarray(fine)
 
     def partial(self, which: Mask) -> Matrix:
         """(F, df1, df2) for each of these variables, given the others inside. Shape (3, all)."""
@@ -207,7 +207,9 @@ def select(design: Design, how: Stepwise) -> Selection:
         elif len(able := np.flatnonzero(may_enter & (strength >= enter))):
             by_f = how.criterion == "wilks" and not state.wide  # the same order, at no cost
             merits = (
-                tests[0, able] if by_f else np.array([state.merit(v, how.criterion) for v in able])
+                tests[0, able]
+                if by_f
+                else np.array([state.merit(v, how.criterion) for v in able.tolist()])
             )
             take("enter", _best(able, merits), tests)
         else:

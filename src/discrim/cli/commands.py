@@ -283,11 +283,10 @@ def classify(
     for note in [*source.notes, *moved]:
         remark("Note", note)
     assigned, unscored, flagged = tally
-    if unscored or flagged:
-        remark(
-            "Warning",
-            f"{counted(unscored, 'row')} got no group and {counted(flagged, 'other')} a note. See the note column.",
-        )
+    if unscored:
+        remark("Warning", f"{counted(unscored, 'row')} got no group. The note column says why.")
+    if flagged:
+        remark("Note", f"The note column has a remark on {counted(flagged, 'assigned row')}.")
     _state_standing(rule)
     remark("Saved", f"{output}, with {counted(assigned, 'case')} assigned")
 

@@ -26,7 +26,8 @@ def from_file(tokens: list[str]) -> Dict | None:
             ) from None
         if tables := [key for key, value in settings.items() if isinstance(value, dict)]:
             raise OptionError(
-                f'In {name}, {tables[0]} is a table. Give it as on the command line: costs = ["bad:good=5"].'
+                f"In {name}, {tables[0]} is a table. Give it as on the command line: costs = "
+                '["bad:good=5"].'
             )
         settings = {key.replace("_", "-"): value for key, value in settings.items()}
         for key in settings.keys() & PATHS:

@@ -35,7 +35,8 @@ def protect(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> No
             )
             if inside or (target.exists() and target.samefile(source)):
                 raise OptionError(
-                    f"Writing {str(target)!r} would change the input {str(source)!r}. Choose another name."
+                    f"Writing {str(target)!r} would change the input {str(source)!r}. Choose "
+                    "another name."
                 )
 
 

@@ -177,7 +177,8 @@ def _decimal_marks(
         if unclear.any() and not own[name]:
             i = unclear.arg_true()[0]
             raise DataError(
-                f"Column {name!r}, row {i + 1}: {of(frame, name)[i]!r} could hold a decimal mark or a "
+                f"Column {name!r}, row {i + 1}: {of(frame, name)[i]!r} could hold a decimal mark "
+                "or a "
                 "thousands separator. Say which mark is the decimal: --decimal . or --decimal ,"
             )
     return {name: own.get(name) or common for name in names}

@@ -104,7 +104,7 @@ class Design:
     def constant(self, squares: Matrix) -> Mask:
         """Which features vary by no more than rounding, by these sums of squares."""
         size = np.abs(self.moments.m).max(axis=0, initial=0)
-        return squares.diagonal() <= self.moments.total * (1e-13 * size) ** 2
+        return np.asarray(squares.diagonal() <= self.moments.total * (1e-13 * size) ** 2)
 
     def independent(self, squares: Matrix) -> "Design":
         """Without each feature that the earlier ones explain, by these sums of squares."""

@@ -48,9 +48,8 @@ def read_sample(
     texts = [roles.group, *(name for name in kinds if kinds[name] == "text"), *roles.extra_labels]
     texts = list(dict.fromkeys(texts))
     read = cells.columns(source, numbers, texts)
-    typed = source.pieces.map(
-        partial(Typed.of, *([read[n] for n in ns] for ns in (numbers, texts)), coding)
-    )
+    as_numbers, as_texts = ([read[name] for name in names] for names in (numbers, texts))
+    typed = source.pieces.map(partial(Typed.of, as_numbers, as_texts, coding))
     sizes, found = typed.total(lambda piece: ([piece.rows], summaries(piece)))
     summary = dict(zip([*numbers, *texts], found, strict=True))
     account.rows = sum(sizes)
@@ -235,7 +234,8 @@ def _account_for_rows(
     )
     account.excluded = {reason: int(count) for reason, count in (+reasons).items()}
     if account.excluded:
-        why = ", ".join(f"{count:,} with {reason}" for reason, count in account.excluded.items())
+        why = ", ".join(f"{count:,} with {reason}" for reason, count in (+reasons).most_common(6))
+        why += ", and others" * (len(account.excluded) > 6)
         account.notes.append(f"Left out {counted(account.rows - sample.rows, 'row')}: {why}.")
     for k in np.flatnonzero(sample.counts[0] == 0):
         if rows[k] > 1 and blank[:, k].max(initial=0) == rows[k]:

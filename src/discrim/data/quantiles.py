@@ -54,7 +54,7 @@ def _quantiles(x: Vector, w: Vector, ranks: Vector) -> Vector:
         x, w = x[order], w[order]
     # The allowance keeps rounding in the sums from choosing between two neighbours.
     at = np.searchsorted(w.cumsum(), ranks - 1e-6 * w.mean())
-    return x[np.minimum(at, len(x) - 1)]
+    return np.asarray(x[np.minimum(at, len(x) - 1)])
 
 
 def _outlines(values: Values[T], piece: T) -> list[tuple[Vector, Vector]]:

@@ -21,14 +21,14 @@ class Variable(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True
     gap: bool = False
 
 
-class Number(Variable, tag="number", kw_only=True):
+class Number(Variable, frozen=True, tag="number", kw_only=True):
     """`mean` stands in for a blank. `knots` cut the range into pieces, each with its own slope."""
 
     mean: float = 0.0
     knots: tuple[float, ...] = ()
 
 
-class Category(Variable, tag="category", kw_only=True):
+class Category(Variable, frozen=True, tag="category", kw_only=True):
     """`usual` is the position of the commonest level, which stands in for a blank."""
 
     levels: Annotated[tuple[str, ...], Meta(min_length=1)]

@@ -77,7 +77,7 @@ def from_frame(data: Any) -> Source:
 def to_polars(data: Any) -> pl.DataFrame:
     frame = nw.from_native(data, eager_only=True)
     if not frame.implementation.is_pandas_like():
-        return frame.to_polars()
+        return pl.DataFrame(frame.to_polars())
     return pl.DataFrame([_from_pandas(str(name), data[name]) for name in data.columns])
 
 

@@ -83,7 +83,7 @@ class Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             X = validate_data(self, X, dtype=np.float64, ensure_all_finite=False)
             if any(columns):
                 raise OptionError(
-                    f"{sum(columns, [])[0]!r} names a column, so X must be a data frame."
+                    f"{[*columns[0], *columns[1]][0]!r} names a column, so X must be a data frame."
                 )
         if is_dask(X):
             source, classes = inputs.labelled_dask(X, y, sample_weight)
@@ -131,7 +131,8 @@ class Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 j = np.argmin(model.usable(used[i]))
                 raise DataError(
                     f"Column {model.schema.names[j]!r}, row {rows.start + i + 1}: {used[i, j]} "
-                    "cannot be scored, as it is NaN or infinite. Correct it, or fit with missing='fill'."
+                    "cannot be scored, as it is NaN or infinite. Correct it, or fit with "
+                    "missing='fill'."
                 )
             found.append(answer(judged))
         return np.concatenate(found)
@@ -139,7 +140,7 @@ class Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Vector:
         """The group of least expected cost; with no costs, the likeliest. Ties go to the first."""
         choice = self._judge(X, lambda judged: judged.choice)
-        return self.classes_[choice]  # type: ignore[no-any-return]
+        return self.classes_[choice]
 
     def predict_proba(self, X: Any) -> Matrix:
         """Posterior probabilities, shape (cases, groups). Costs do not change them."""

@@ -36,8 +36,8 @@ class _Goal(Discriminant):
 
     def _goals(self, arrays: Mapping[str, str | None]) -> Goals:
         given = {field.name: getattr(self, field.name, None) for field in fields(Goals)}
-        (goals,) = sort_out(given | dict(arrays), Goals)
-        return goals  # type: ignore[no-any-return]
+        goals: Goals = sort_out(given | dict(arrays), Goals)[0]
+        return goals
 
     def _case_columns(self) -> tuple[list[str], list[str]]:
         return planning.case_columns(self._goals(dict.fromkeys(self._arrays())))

@@ -100,7 +100,7 @@ def per_case(name: str, values: Any, n: int) -> Vector:
         raise DataError(
             f"{name} has shape {values.shape}, but there are {n} cases. Give one for each."
         )
-    return values  # type: ignore[no-any-return]
+    return np.asarray(values)
 
 
 def weights_of(sample_weight: Any, n: int) -> Vector:

@@ -44,7 +44,8 @@ class Formulas:
         text = self._spelled(x, sheet)
         if len(text) > 8000:
             raise ModelError(
-                f"This {self.recording.model.method} model needs a longer formula than Excel allows. "
+                f"This {self.recording.model.method} model needs a longer formula than Excel "
+                "allows. "
                 "Fit it on fewer variables or levels, or export SQL."
             )
         return text
@@ -56,11 +57,13 @@ class Formulas:
             )
         match x.op, x.args:
             case "code" | "step", (k,):
-                return f"{sheet}${xl_col_to_name(k + len(self.recording.codes) * (x.op == 'step'))}{ROW}"
+                column = k + len(self.recording.codes) * (x.op == "step")
+                return f"{sheet}${xl_col_to_name(column)}{ROW}"
             case "weight", (_, i, k):
                 return f"Weights!${xl_col_to_name(k + WEIGHTS_AT[1])}${i + WEIGHTS_AT[0]}"
             case "pick", (position, *options) if isinstance(options[-1], str):
-                return f'INDEX({self.listing([o or "" for o in options])},{self._spelled(position, sheet)}+1)&""'
+                texts = self.listing([option or "" for option in options])
+                return f'INDEX({texts},{self._spelled(position, sheet)}+1)&""'
         args = [self._spelled(arg, sheet) for arg in x.args]
         match x.op, args:
             case "+", (a, b):
@@ -81,7 +84,8 @@ class Formulas:
             case "pick", (position, *options):
                 if len(options) > 254:
                     raise ModelError(
-                        "A scorecard in Excel allows 254 levels in a category. Merge some, or export SQL."
+                        "A scorecard in Excel allows 254 levels in a category. Merge some, or "
+                        "export SQL."
                     )
                 return f"CHOOSE({position}+1,{','.join(options)})"
             case "notes", _:

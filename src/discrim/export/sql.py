@@ -37,7 +37,8 @@ def query(model: Model, dialect: str, table: str) -> str:
     variables, steps = model.schema.variables, recording.steps
     if len(steps) + len(variables) > MOST_STEPS:
         raise ModelError(
-            f"This {model.method} model takes {len(steps) + len(variables):,} columns to work out, and SQL "
+            f"This {model.method} model takes {len(steps) + len(variables):,} columns to work "
+            "out, and SQL "
             f"allows {MOST_STEPS:,}. Fit it on fewer variables, or score with `discrim classify`."
         )
     sql.names = [step.name.replace(" ", "_").replace("-", "_") for step in steps]
@@ -57,7 +58,10 @@ def query(model: Model, dialect: str, table: str) -> str:
     whole = whole.join(_layer(len(layers) - 1), on=_all(same_codes), join_type="left", copy=False)
     for k, layer in enumerate(layers):
         whole = whole.with_(f"discrim_{k}", as_=layer, copy=False)
-    return f"-- Scores each row by a discrim rule, method {model.method if model.method.isalpha() else '?'}.\n{sql.text(whole)};\n"
+    return (
+        "-- Scores each row by a discrim rule, method "
+        f"{model.method if model.method.isalpha() else '?'}.\n{sql.text(whole)};\n"
+    )
 
 
 def _layer(k: int) -> Node:
@@ -75,7 +79,7 @@ def _table(name: str, dialect: str) -> Node:
         or not all(isinstance(part, exp.Identifier) for part in parts)
     ):
         raise OptionError(f"{name!r} is not a table's name. Quote it as the database would.")
-    return exp.table_(*parts[::-1], alias=TABLE)  # type: ignore[arg-type]
+    return exp.to_table(name, dialect=dialect).as_(TABLE, table=True)
 
 
 def _all(conditions: Sequence[Node]) -> Node:
@@ -179,7 +183,7 @@ class _Speller:
             case "/", (a, b):
                 return exp.Div(this=_grouped(a), expression=_grouped(b), typed=True)
             case "maximum" | "minimum", (a, *rest):
-                # No step is ever null, so ask for whichever treatment of nulls is the database's own.
+                # No step is ever null, so ask for the database's own treatment of nulls.
                 own = self.dialect in ("postgres", "duckdb", "tsql", "spark")
                 return (exp.Greatest if x.op == "maximum" else exp.Least)(
                     this=a, expressions=rest, ignore_nulls=own

@@ -33,11 +33,13 @@ def write_workbook(model: Model, path: Path, rows: int) -> None:
         )
     if not 1 <= rows <= MOST_FORMULAS // width:
         raise OptionError(
-            f"This model's workbook can have 1 to {MOST_FORMULAS // width:,} rows. For more cases use `discrim classify`."
+            f"This model's workbook can have 1 to {MOST_FORMULAS // width:,} rows. For more cases "
+            "use `discrim classify`."
         )
     if len(set(map(folded, model.schema.names))) < len(model.schema.names):
         raise ModelError(
-            "Excel cannot tell apart columns whose names differ only in case. Rename one and fit again."
+            "Excel cannot tell apart columns whose names differ only in case. Rename one and fit "
+            "again."
         )
     with workbook(path) as book:
         tool = _Tool(book, recording, rows)
@@ -144,7 +146,8 @@ class _Tool:
         sheet.write_string(
             1,
             0,
-            f"Paste values under the yellow headings, or a whole table with its own header at {corner}. Columns are found by name.",
+            "Paste values under the yellow headings, or a whole table with its own header at "
+            f"{corner}. Columns are found by name.",
             self.quiet,
         )
         last, edge = self.rows[-1], xl_col_to_name(start + max(1000, len(self.variables)))
@@ -160,7 +163,8 @@ class _Tool:
         for j, name in enumerate(self.model.schema.names, start):
             sheet.write_string(FIRST - 2, j, name, entry)
             sheet.set_column(j, j, min(24, max(len(name) + 2, 10)))
-        empty = f"COUNTIF(Working!$A{ROW}:${xl_col_to_name(len(self.variables) - 1)}{ROW},{BLANK:G})={len(self.variables)}"
+        p = len(self.variables)
+        empty = f"COUNTIF(Working!$A{ROW}:${xl_col_to_name(p - 1)}{ROW},{BLANK:G})={p}"
         for j, (name, x) in enumerate(outputs.items()):
             sheet.write_string(FIRST - 2, j, name, self.heading)
             sheet.set_column(j, j, 34 if name == "note" else min(24, max(len(name) + 2, 14)))
@@ -214,7 +218,8 @@ class _Tool:
             tidy = "LOWER(TRIM({}))" if any_case(variable.levels) else "TRIM({})"
             # MATCH would ignore case always, and read * and ? as wildcards.
             same = f"EXACT({tidy.format(levels)},{tidy.format(cell)})"
-            known = f"IF(SUMPRODUCT(--{same})=1,SUMPRODUCT({same}*ROW({levels}))-ROW({levels.partition(':')[0]}),{UNUSABLE:G})"
+            position = f"SUMPRODUCT({same}*ROW({levels}))-ROW({levels.partition(':')[0]})"
+            known = f"IF(SUMPRODUCT(--{same})=1,{position},{UNUSABLE:G})"
         return f'IFERROR(IF(TRIM({cell})="",{BLANK:G},{known}),{UNUSABLE:G})'
 
 

@@ -46,7 +46,7 @@ class Scores:
         )
 
     def curve(self, k: int) -> tuple[float, float]:
-        """Slope and offset of the log-odds of group k + 1 against group k, were they equal in size."""
+        """The log-odds of group k + 1 against k, were they equal in size: slope and offset."""
         x, w, target = self._points(k, np.ones(2))
         slope, offset = _logistic(np.array([x, np.ones_like(x)]), w, target)
         if slope < 0:

@@ -92,7 +92,7 @@ def parse(text: str, schema: Schema, groups: Sequence[str]) -> list[Condition]:
 
 
 def signs(text: str, sign: int, schema: Schema, groups: Sequence[str]) -> list[Condition]:
-    """From "good: income, assets", that each raises (`sign` 1) or lowers (−1) that group's chance."""
+    """From "good: income, assets", that each raises (`sign` 1) or lowers (−1) its chance."""
     toward, against, names = _about(text, groups)
     if toward is None:
         raise OptionError(f"Say which group {text!r} is about, as in '{groups[-1]}: {text}'.")
@@ -123,7 +123,8 @@ def _with_placeholders(text: str, schema: Schema) -> tuple[str, dict[str, Weight
     names = [
         n for n in sorted(schema.names, key=len, reverse=True) if not re.fullmatch(r"[\d.]+", n)
     ]
-    name = rf"{_QUOTED}|(?<![\w.])(?:{'|'.join(map(re.escape, names)) or '(?!)'}|[^\W\d][\w.]*)(?![\w.])"
+    bare = "|".join([*map(re.escape, names), r"[^\W\d][\w.]*"])
+    name = rf"{_QUOTED}|(?<![\w.])(?:{bare})(?![\w.])"
     weights: dict[str, Weight] = {}
 
     def placeholder(match: re.Match[str]) -> str:

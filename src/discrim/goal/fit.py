@@ -104,15 +104,17 @@ def _fit_pairs(design: Design, spec: PairSpec, near: GoalFit | None) -> GoalFit:
             curves = [scores.curve_through(0, cuts[0], emphasis(space, a, b))]
         planes.append(Plane(found, cuts, curves))
     # The rule's score is the LP's, A·X − b.
-    b = np.array([plane.cuts[0] for plane in planes])
+    boundaries = np.array([plane.cuts[0] for plane in planes])
     slopes, offsets = np.array([plane.curves[0] for plane in planes]).T
-    curves_ = tuple(slopes.tolist()), tuple((offsets + slopes * b).tolist())
-    link: Link = Pairwise(tuple(owners.tolist()), tuple(pairs), *curves_)
+    logistic = tuple(slopes.tolist()), tuple((offsets + slopes * boundaries).tolist())
+    link: Link = Pairwise(tuple(owners.tolist()), tuple(pairs), *logistic)
     if len(pairs) == 1:
-        link = Chain((0, 1), *curves_)
+        link = Chain((0, 1), *logistic)
     weights = np.column_stack([plane.optimum.weights for plane in planes])
     return GoalFit(
-        spec, Rule(design.origin, weights, -b, link, sample.costs if spec.tiered else None), planes
+        spec,
+        Rule(design.origin, weights, -boundaries, link, sample.costs if spec.tiered else None),
+        planes,
     )
 
 
@@ -241,6 +243,8 @@ def _refuse_collapse(plane: Plane) -> None:
         ]
         raise NoDiscriminantError(
             f"No discriminant found for {listed(plane.labels)}: the rule collapsed onto "
-            f"{listed(design.names[k] for k in heavy)} and leaves at least {shares.min():.0%} of each "
-            "group on the boundary. Leave that column out, merge its rare levels, or use form 'tiered'."
+            f"{listed(design.names[k] for k in heavy)} and leaves at least {shares.min():.0%} of "
+            "each "
+            "group on the boundary. Leave that column out, merge its rare levels, or use form "
+            "'tiered'."
         )

@@ -46,7 +46,9 @@ def _check_count(parts: int) -> None:
 
 def _by_column(design: Design, column: str) -> tuple[Assign, Index]:
     def key(cases: Cases) -> Index:
-        return cases.y * (limits.LEVELS + 1) + np.nan_to_num(cases.extras[column] + 1).astype(int)
+        return np.asarray(
+            cases.y * (limits.LEVELS + 1) + np.nan_to_num(cases.extras[column] + 1).astype(int)
+        )
 
     keys = np.unique(
         design.sample.cases.total(lambda cases: np.unique(key(cases)[cases.w > 0]).tolist())

@@ -83,7 +83,7 @@ class Program:
         )
 
     def with_policy(self, spec: Spec) -> "Program":
-        """Each policy case of these groups lies clear of the cut-offs on both sides of its group."""
+        """Each policy case of these groups lies clear of the cut-offs around its group."""
         if not spec.policy.groups:
             return self
         space, labels, none = self.space, self.labels, np.empty(0)

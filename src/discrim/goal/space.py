@@ -54,7 +54,7 @@ class Space:
 
     @cached_property
     def penalty_unit(self) -> Vector:
-        """The weights that are penalised, for standardised numbers and 0/2 dummies, per unit of z."""
+        """Per unit of z, the penalised weights: those of standardised numbers and 0/2 dummies."""
         return np.where([f.dummy for f in self.design.features], 0.5 / self.scale, 1)
 
     def default_penalty(self, groups: Sequence[int]) -> float:
@@ -75,9 +75,9 @@ class Space:
         """The pooled covariance in standardised units, with a little added so that it inverts."""
         moments = self.design.moments
         ridge = 1e-3 + self.size / moments.total
-        return moments.W / moments.total / np.outer(self.scale, self.scale) + ridge * np.eye(
-            self.size
-        )  # type: ignore[no-any-return]
+        return np.asarray(
+            moments.W / moments.total / np.outer(self.scale, self.scale) + ridge * np.eye(self.size)
+        )
 
     def rows(
         self,
@@ -86,7 +86,7 @@ class Space:
         goals: Sequence[float],
         kinds: Callable[[Cases], tuple[Index, Vector]],
     ) -> Partitions[Rows]:
-        """`kinds` gives the kind and the weight u of each row: shape (rows for each case, cases)."""
+        """`kinds` gives each row's kind and weight u, in the shape (rows per case, cases)."""
         column, centre, scale = np.array(goals, dtype=float)[:, None], self.centre, self.scale
 
         def rows(cases: Cases) -> Rows:

@@ -81,7 +81,7 @@ def _paper_form(space: Space, a: int, b: int, spec: PairSpec) -> Program:
         """0 for a case with its own α."""
         if column is None:
             return np.full(len(cases.y), int(one_alpha))
-        return np.nan_to_num(cases.extras[column] + 1).astype(int)
+        return np.asarray(np.nan_to_num(cases.extras[column] + 1).astype(int))
 
     pools = int(max(space.cases.each(lambda cases: pool(cases).max(initial=0))))
     if pools > MOST_POOLS:

@@ -13,14 +13,14 @@ class _Link(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
     pass
 
 
-class Direct(_Link, tag="direct"):
+class Direct(_Link, frozen=True, tag="direct"):
     """One score for each group, which is its evidence."""
 
     def evidence(self, ops: Algebra, scores: Sequence[Value]) -> list[Value]:
         return list(scores)
 
 
-class Squares(_Link, tag="squares"):
+class Squares(_Link, frozen=True, tag="squares"):
     """A run of scores for each group: the case's distance from its mean along each of its axes."""
 
     constants: tuple[float, ...]
@@ -35,7 +35,7 @@ class Squares(_Link, tag="squares"):
         ]
 
 
-class Chain(_Link, tag="chain"):
+class Chain(_Link, frozen=True, tag="chain"):
     """One score. Each group in `order` has log-odds slope·score + offset against the one before.
 
     As no slope is negative, the groups' regions are intervals of the score, in that order.
@@ -54,7 +54,7 @@ class Chain(_Link, tag="chain"):
         ]
 
 
-class Pairwise(_Link, tag="pairwise"):
+class Pairwise(_Link, frozen=True, tag="pairwise"):
     """One score for each pair (a, b) of regions, with log-odds slope·score + offset for b.
 
     A region is a group or a convex part of one; `owners` gives each region's group. A group's

@@ -47,7 +47,7 @@ class Model(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=T
     def usable(self, X: Matrix) -> Mask:
         """Which cells the rule can work with."""
         takes_blank = np.array([self.fill or v.gap for v in self.schema.variables], dtype=bool)
-        return (np.abs(X) < HUGE) | (np.isnan(X) & takes_blank)  # type: ignore[no-any-return]
+        return np.asarray((np.abs(X) < HUGE) | (np.isnan(X) & takes_blank))
 
     def judge(self, X: Matrix) -> tuple[Judgement, Mask]:
         """The rule's steps for cases coded by the schema, and which cases could be scored."""
@@ -56,13 +56,13 @@ class Model(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=T
         scored = np.ones(len(X), dtype=bool)
         if not tidy:
             usable = self.usable(X)
-            X, scored = np.where(usable, X, np.nan), usable.all(axis=1)
+            X, scored = np.where(usable, X, np.nan), np.asarray(usable.all(axis=1))
         F = self.schema.expand(X, blanks=not tidy)
         F = F - self.rule.origin if self.rule.origin.any() else F
         return Judgement(self.rule, Arrays(F)), scored
 
     def mark(self, judged: Judgement) -> Marking | None:
-        return self.scorecard and Marking(self.scorecard, judged, self.schema.owners)
+        return Marking(self.scorecard, judged, self.schema.owners) if self.scorecard else None
 
     def classify(self, data: Any, *, fill: bool = False) -> Any:
         """The frame `data` with `predicted`, `p_LABEL` for each group, and `note`.
@@ -102,7 +102,7 @@ class Model(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=T
         )
 
     def to_json(self) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(self, enc_hook=np.ndarray.tolist)) + b"\n"
+        return msgspec.json.format(msgspec.json.encode(self, enc_hook=lambda x: x.tolist())) + b"\n"
 
     def save(self, path: str | Path) -> None:
         from discrim.data.files import replacing
@@ -187,5 +187,5 @@ def _check(model: Model) -> None:
     }
     if unsound := [part for part, fine in sound.items() if not fine]:
         raise ValueError(f"its {unsound[0]} do not fit the rest")
-    if np.shape(model.judge(np.zeros((1, len(variables))))[0].merits) != (g, 1):
+    if np.array(model.judge(np.zeros((1, len(variables))))[0].merits).shape != (g, 1):
         raise ValueError("its scores do not fit its groups")

@@ -96,7 +96,7 @@ class Judgement:
 
 
 def over_schema(design: Design, rule: Rule) -> tuple[Schema, Rule]:
-    """A rule over a design's features in use, restated over just the variables and levels it knows."""
+    """A rule over a design's features, restated over just the variables and levels it knows."""
     old, seen = design.schema, design.whole.mean > 0
     if old.plain and np.array_equal(design.columns, np.arange(len(old.variables))):
         return old, rule

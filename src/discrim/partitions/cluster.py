@@ -49,7 +49,8 @@ class OnCluster(Partitions[T]):
         return OnCluster([_task(f, args)(piece) for piece, *args in jobs])
 
     def each(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
-        return iter(_dask().compute(*self.map(f, *others).pieces))
+        results: tuple[R, ...] = _dask().compute(*self.map(f, *others).pieces)
+        return iter(results)
 
     def first(self, f: Callable[[T], R]) -> R:
         return next(OnCluster[T](self.pieces[:1]).each(f))

@@ -92,7 +92,8 @@ class Streamed(Partitions[T]):
 
     def map(self, f: Callable[..., R], *others: Iterable[Any]) -> Partitions[R]:
         jobs = zip(self.loaders, *others, strict=False)
-        return type(self)([partial(_apply, f, *job) for job in jobs])
+        alike: type[Streamed[Any]] = type(self)
+        return alike([partial(_apply, f, *job) for job in jobs])
 
     def each(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
         return map(

@@ -40,7 +40,8 @@ def text(cell: Cell) -> str:
         case PValue():
             return "<0.001" if cell < 0.001 else f"{cell:.3f}"
         case Count():
-            return f"{round(cell, 2):,.12g}" if not 0 < cell < 0.01 else f"{cell:.2g}"
+            whole = abs(cell - round(cell)) < 1e-6
+            return f"{cell:,.0f}" if whole else f"{cell:,.1f}" if cell >= 0.1 else f"{cell:.1g}"
     if cell == 0 or not isfinite(cell):
         return {"inf": "∞", "-inf": "−∞"}.get(str(cell), "0")
     return f"{cell:,.0f}" if 999.95 <= abs(cell) < 1e13 else f"{cell:#.4g}"
@@ -110,7 +111,7 @@ class Table:
 
 def _cell(value: Any) -> Cell:
     value = value.item() if isinstance(value, np.generic) else value
-    return None if isinstance(value, float) and isnan(value) else value  # type: ignore[no-any-return]
+    return None if isinstance(value, float) and isnan(value) else value
 
 
 def labelled(

@@ -41,7 +41,7 @@ class Held:
 
     def gradient(self) -> Vector:
         """Of the linear terms that stood for these hinges."""
-        return -(np.where(self.theta > 0, self.u, 0) * self.theta) @ self.A
+        return np.asarray(-(np.where(self.theta > 0, self.u, 0) * self.theta) @ self.A)
 
     def terms(self) -> Terms:
         """Equal hinges merged into one, in an order that does not depend on the rows' order."""
@@ -65,7 +65,7 @@ def _most_urgent(urgency: Vector, kind: Index, most: int) -> Index:
 
 
 def _kinds(rows: Rows, i: Index) -> Index:
-    return 2 * rows.kinds(i) + np.isinf(rows.u[i])
+    return np.asarray(2 * rows.kinds(i) + np.isinf(rows.u[i]))
 
 
 def _hold(rows: Rows, part: int, slot: Index, theta: Vector, urgency: Vector) -> Held:

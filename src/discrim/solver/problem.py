@@ -35,7 +35,7 @@ class Terms:
     def of(cls, A: ArrayLike, r: ArrayLike, low: ArrayLike, high: ArrayLike) -> Self:
         rows = np.atleast_2d(np.asarray(A, dtype=float))
         zero = np.zeros(len(rows))
-        return cls(rows, zero + r, zero + low, zero + high)
+        return cls(rows, *(zero + np.asarray(x) for x in (r, low, high)))
 
     @classmethod
     def none(cls, size: int) -> Self:
@@ -113,10 +113,10 @@ class Rows:
     @cached_property
     def reach(self) -> Vector:
         """How far a row's margin moves for a given change of z; 1 for an ordinary row."""
-        return np.sqrt(np.maximum(1, np.square(self.A).mean(axis=1)))
+        return np.asarray(np.sqrt(np.maximum(1, np.square(self.A).mean(axis=1))))
 
     def goals_at(self, g: Index, i: Index) -> Vector:
-        return self.goals[g, i if self.goals.shape[1] > 1 else 0]
+        return np.asarray(self.goals[g, i if self.goals.shape[1] > 1 else 0])
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,8 @@ class ConfusionMatrix:
         g = len(self.counts) if self.counts.ndim else 0
         if g < 2 or self.counts.shape != (g, g):
             raise DataError(
-                f"A confusion matrix is square, with at least two groups; this is {self.counts.shape}."
+                "A confusion matrix is square, with at least two groups; this is "
+                f"{self.counts.shape}."
             )
         self.labels = [label(x) for x in (range(1, g + 1) if labels is None else labels)]
         if len(set(self.labels)) != g or len(self.labels) != g:
@@ -101,12 +102,12 @@ class ConfusionMatrix:
     @cached_property
     def actual_shares(self) -> Vector:
         """a_j, which is also Smith's maximum chance criterion C_max for group j."""
-        return self.sizes / self.total
+        return np.asarray(self.sizes / self.total)
 
     @cached_property
     def predicted_shares(self) -> Vector:
         """b_j."""
-        return self.counts.sum(axis=0) / self.total  # type: ignore[no-any-return]
+        return np.asarray(self.counts.sum(axis=0) / self.total)
 
     @cached_property
     def _expected(self) -> Matrix:
@@ -115,7 +116,7 @@ class ConfusionMatrix:
     @cached_property
     def _excess(self) -> Matrix:
         """Each cell's share of the cases, less what independence would give."""
-        return self.counts / self.total - self._expected
+        return np.asarray(self.counts / self.total - self._expected)
 
     # Level I: the whole matrix
 
@@ -126,7 +127,7 @@ class ConfusionMatrix:
     @property
     def chi_square(self) -> Test:
         """Of independence. Empty rows and columns do not count toward its degrees of freedom."""
-        rows, columns = np.count_nonzero(self.sizes), np.count_nonzero(self.predicted_shares)
+        rows, columns = (int(np.count_nonzero(x)) for x in (self.sizes, self.predicted_shares))
         return chi_square_test(self.chi_square_cells.sum(), (rows - 1) * max(columns - 1, 0))
 
     @property

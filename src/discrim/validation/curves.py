@@ -49,7 +49,9 @@ class Ranking:
         log_odds = np.sinh(np.linspace(_LIMIT, -_LIMIT, BINS)) / _STRETCH
         sums = [everyone * (1 + np.tanh(log_odds / 2)) / 2, self.members]
         depth, marks = np.r_[0, everyone.cumsum()], np.linspace(0, everyone.sum(), 11)
-        return np.diff([np.interp(marks, depth, np.r_[0, x.cumsum()]) for x in sums]) / marks[1]
+        return np.asarray(
+            np.diff([np.interp(marks, depth, np.r_[0, x.cumsum()]) for x in sums]) / marks[1]
+        )
 
 
 def rank_counts(scored: Scored) -> Matrix:

@@ -69,7 +69,7 @@ def spreads(model: Model, sample: Sample, some: Cases) -> list[Spread]:
     weights, ends = sample.cases.total(describe)
     used = [schema.names.index(name) for name in model.schema.names]
     low, high = (
-        np.nan_to_num(x[used], posinf=0, neginf=0).tolist() + [0.0]
+        [*np.nan_to_num(x[used], posinf=0, neginf=0).tolist(), 0.0]
         for x in (np.min(ends, axis=0)[0], np.max(ends, axis=0)[1])
     )
     return [
@@ -79,7 +79,7 @@ def spreads(model: Model, sample: Sample, some: Cases) -> list[Spread]:
 
 
 def stability(model: Model, sample: Sample) -> dict[str, float]:
-    """The population stability index Σ (new − old)·ln(new/old) of the score and of each variable."""
+    """The population stability index Σ (new − old)·ln(new/old) of the score and each variable."""
     if model.score_spread is None:
         return {}
     known = [*model.spreads, model.score_spread]

@@ -43,7 +43,7 @@ class Validation:
         return self.sample.cases.total(partial(_tally, self.scorer, self.folds))
 
     def _matrix(self, counts: Matrix, squares: float, by_row: bool) -> ConfusionMatrix:
-        effective = counts.sum() ** 2 / squares if by_row else None
+        effective = float(counts.sum() ** 2 / squares) if by_row else None
         return ConfusionMatrix(counts[:, :-1], self.sample.groups, counts[:, -1], effective)
 
     @cached_property

@@ -117,7 +117,8 @@ def leave_one_out(
     sample, attempt = folds.dealt, _Attempts(derive)
     if shortcut is None and sample.rows > MOST_REFITS:
         raise OptionError(
-            f"This method has no closed form for leave-one-out, and {sample.rows:,} refits are over "
+            f"This method has no closed form for leave-one-out, and {sample.rows:,} refits are "
+            "over "
             f"the limit of {MOST_REFITS:,}. Use k-fold validation, which answers the same question."
         )
     rows = sample.cases.total(
@@ -126,7 +127,7 @@ def leave_one_out(
     repeats = sample.repeats
 
     def without(row: int, cases: Cases) -> Vector:
-        return cases.w - (cases.row == row) * taken_out(repeats, cases)  # type: ignore[no-any-return]
+        return np.asarray(cases.w - (cases.row == row) * taken_out(repeats, cases))
 
     jobs = tracked(rows, "Leaving one out", len(rows))
     models = {row: attempt(sample.weighted(partial(without, row))) for row in jobs}

@@ -26,7 +26,7 @@ SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 
 
 def read_delimited(path: Path, encoding: str | None, header_row: int | None) -> Found:
-    opener: Callable[..., IO[Any]] = gzip.open if path.suffix.lower() == ".gz" else open  # type: ignore[assignment]
+    opener: Callable[..., IO[Any]] = gzip.open if path.suffix.lower() == ".gz" else open
     with opener(path, "rb") as file:
         start = file.read(2**20)
     notes = []

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -68,8 +68,7 @@ def open_table(data: Any, how: Reading) -> Source:
     """From a data frame, or the path of a file or of a folder of files with the same columns."""
     codes = [code.strip() for item in how.missing_codes for code in str(item).split(",")]
     if not isinstance(data, str | Path):
-        source = from_frame(data)
-        return Source(**vars(source) | {"missing_codes": codes, "decimal": how.decimal})
+        return replace(from_frame(data), missing_codes=codes, decimal=how.decimal)
     files = _files(Path(data))
     tables = [_read(file, how) for file in files]
     names, loaders = tables[0].names, list[Callable[[], pl.DataFrame]]()

@@ -101,7 +101,10 @@ def gains(rankings: Rankings, stage: str) -> Chart:
 
 
 def calibration(rankings: Rankings, stage: str) -> Chart:
-    guide = f"In {stage}, by tenths of the cases. Near the dotted line, probabilities mean what they say."
+    guide = (
+        f"In {stage}, by tenths of the cases. Near the dotted line, probabilities mean what they "
+        "say."
+    )
     return _curves(
         "Calibration",
         guide,

@@ -163,7 +163,10 @@ def standardized(design: Design, axes: Canonical) -> Table:
 
 
 def structure(design: Design, axes: Canonical) -> Table:
-    guide = "Each variable's correlation with each function, within groups. Use it to name the functions."
+    guide = (
+        "Each variable's correlation with each function, within groups. Use it to name the "
+        "functions."
+    )
     return Table.of(
         "Structure matrix",
         guide,

@@ -82,7 +82,7 @@ def tests(matrix: ConfusionMatrix, stage: str, refitted: Callable[[], Test] | No
         ]
 
     sound = "optimistic: folds share cases" if refitted else "sound"
-    rows = [
+    rows: list[list[object]] = [
         row(
             "I",
             "Press's Q",
@@ -122,7 +122,8 @@ def tests(matrix: ConfusionMatrix, stage: str, refitted: Callable[[], Test] | No
     ]
     return Table.of(
         _titled("Tests against chance", stage),
-        "Smith's statistics, each beside one that keeps its stated error rate. Only those decide the verdict.",
+        "Smith's statistics, each beside one that keeps its stated error rate. Only those decide "
+        "the verdict.",
         ["Level", "Statistic", "Value", "df", "p", "Use"],
         rows,
     )

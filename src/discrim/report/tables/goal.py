@@ -67,7 +67,8 @@ def intervals(plane: Plane) -> Table:
 def orders(search: Search) -> Table:
     return Table.of(
         "The best orders",
-        f"Proved best by solving {search.solved:,} programmes. If a runner-up is close, the order is uncertain.",
+        f"Proved best by solving {search.solved:,} programmes. If a runner-up is close, the order "
+        "is uncertain.",
         ["Order, low to high", "Objective"],
         ([" < ".join(found.program.labels), found.objective] for found in search.ranked),
     )
@@ -112,7 +113,10 @@ def boundary_cases(fit: GoalFit) -> Table:
             ", ".join(map(str, rows[:200])) + ", …" * (len(rows) > 200),
         ]
 
-    guide = "These rows sit exactly on a goal and so hold the rule in place. Check them for errors first."
+    guide = (
+        "These rows sit exactly on a goal and so hold the rule in place. Check them for errors "
+        "first."
+    )
     return Table.of(
         "The cases that fix the rule", guide, ["Score", "Count", "Rows"], map(row, fit.planes)
     )
@@ -143,7 +147,8 @@ def bootstrap(names: Sequence[str], fit: GoalFit, draws: Matrix, asked: int) -> 
     )
     return Table.of(
         "Bootstrap intervals",
-        f"The middle 95% of each weight over the {len(draws)} of {asked} resamples that gave a rule. "
+        f"The middle 95% of each weight over the {len(draws)} of {asked} resamples that gave a "
+        "rule. "
         "The choice of variables is taken as given.",
         ["Score", "Variable", "Weight", "From", "To"],
         (
