@@ -152,7 +152,11 @@ class Analysis(Result):
                 f"The rule was not validated. Its accuracy on {TRAINING} is "
                 f"{self.training.accuracy:.1%}; expect less on new ones."
             ]
-        leading = [name for name, share in importance(self.fit)[0].items() if share > 0.05][:3]
+        leading = [
+            name
+            for name, share in importance(self.fit)[0].items()
+            if share > 0.5 / len(self.variables)
+        ][:3]
         if (
             leading
             and len(self.variables) > 1
