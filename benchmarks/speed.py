@@ -6,6 +6,7 @@ uv run python benchmarks/speed.py [--data FOLDER] [--seed N] [PART ...]
 import argparse
 import json
 import os
+import pickle
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ import tracemalloc
 import warnings
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import peers
@@ -29,6 +31,7 @@ from discrim import GoalDiscriminant as Goal
 from discrim import IntervalDiscriminant as Interval
 from discrim import LinearDiscriminant as LDA
 from discrim import QuadraticDiscriminant as QDA
+from discrim.partitions import Streamed
 
 TheirLDA = partial(LinearDiscriminantAnalysis, solver="lsqr")
 DISCRIM = str(Path(sys.executable).with_name("discrim"))
@@ -190,14 +193,10 @@ def targets(data, make):
         10,
         lambda a, b: abs(a - b) < 0.003,
     )
+    goal_cv = partial(validated, table, method="goal")
     once = partial(discrim.analyze, table, "group", method="goal", validation="none")
-    race(
-        "Goal, 10-fold, 100,000 × 20",
-        partial(validated, table, method="goal"),
-        "one goal fit",
-        once,
-        1 / 6,
-    )
+    race("Goal, 10-fold, 100,000 × 20", goal_cv, "the same call, unvalidated", once, 1 / 6)
+    race("The same", goal_cv, "one fit on an array", partial(Goal().fit, X, y), 1 / 6)
     X, y = make(20_000, 60, 4)
     plain, table = partial(LDA().fit, X, y), as_frame(X, y)
     race(
@@ -211,7 +210,7 @@ def targets(data, make):
     race(
         "Leave-one-out, the same",
         partial(validated, table, validation="loo"),
-        "one plain fit",
+        "the same call, unvalidated",
         once,
         1 / 5,
     )
@@ -367,16 +366,55 @@ def stream(data, make):
     )
 
 
-PARTS = {part.__name__: part for part in (lp, forms, targets, shapes, cli, stream)}
+def passes(data, make):
+    """Counts each pass over the rows, and the bytes that a cluster would send back from it."""
+    each, counts = Streamed.each, [0, 0]
+
+    def counting(self, *args):
+        counts[0] += 1
+        for result in each(self, *args):
+            counts[1] += len(pickle.dumps(result))
+            yield result
+
+    heading(
+        "Method, 30 variables",
+        "Fit, 1,000,000 rows",
+        "Fit, 4,000,000 rows",
+        "With 10-fold validation",
+    )
+    for n in (1, 4):
+        as_frame(*make(n * 10**6, 30)).write_parquet(f"{n}.parquet")
+    methods = [{"method": m} for m in ("lda", "qda", "goal", "interval")] + [{"stepwise": True}]
+    methods += [{"method": "goal", "form": form} for form in "ABCD"]
+    for options in [
+        *methods,
+        {"method": "interval", "form": "overlap"},
+        {"method": "goal", "knots": 3},
+    ]:
+        cells = []
+        for n, validation in ((1, "none"), (4, "none"), (1, "kfold")):
+            counts[:] = 0, 0
+            with mock.patch.object(Streamed, "each", counting):
+                found = discrim.analyze(
+                    f"{n}.parquet", "group", stream=True, validation=validation, **options
+                )
+                assert validation == "none" or found.validated.better_than_chance
+            cells.append(f"{counts[0] + 1} passes, {counts[1] / 1e6:.3g} MB")  # and the coding pass
+        line(" ".join(f"`--{k} {v}`".replace(" True", "") for k, v in options.items()), *cells)
+
+
+PARTS = {part.__name__: part for part in (lp, forms, targets, shapes, cli, passes, stream)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all but stream")
+    parser.add_argument(
+        "parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all but the last two"
+    )
     parser.add_argument("--data", type=lambda path: Path(path).resolve(), help="the real data sets")
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        for name in given.parts or list(PARTS)[:-1]:
+        for name in given.parts or list(PARTS)[:-2]:
             PARTS[name](given.data, partial(made_up, seed=given.seed))

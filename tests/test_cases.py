@@ -157,7 +157,10 @@ def test_scaled_keeps_its_order_and_prints_no_weight_as_zero():
     scaled, plain = (run(name, stepwise=True) for name in ("scaled", "base"))
     assert scaled.variables == plain.variables
     assert_allclose(numbers(scaled.tables["standardized"]), numbers(plain.tables["standardized"]))
-    assert "e-09" in repr(scaled.tables["weights"])
+    printed = [line.split()[1:] for line in repr(scaled.tables["weights"]).splitlines()[3:]]
+    printed = np.char.replace(printed, ",", "").astype(float)
+    assert_allclose(printed, numbers(scaled.tables["weights"]), rtol=1e-3)
+    assert 0 < abs(printed).min() < 1e-8
 
 
 @both

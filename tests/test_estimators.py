@@ -88,6 +88,8 @@ def test_blanks_and_unseen_levels_name_the_column_and_row():
     for columns in (X, X.iloc[:, :4]):
         with pytest.raises(DataError, match="'bill_length_mm', row 4 is blank"):
             LinearDiscriminant().fit(columns, y)
+    with pytest.raises(DataError, match="'sex', row 5 is blank"):
+        LinearDiscriminant().fit(X[4:], y[4:])
     lda = LinearDiscriminant(missing="drop").fit(X, y)
     with pytest.raises(DataError, match=r"Row 4 .* bill_length_mm is blank"):
         lda.predict(X)

@@ -83,8 +83,8 @@ def agrees(lp, model, X, y, **fit):
 @pytest.mark.parametrize("normalization", ["means", "boundary", "margin"])
 @pytest.mark.parametrize("form", ["A", "B", "C", "D", "pooled A", "pooled C"])
 def test_two_group_forms(form, normalization, seed, monkeypatch):
-    monkeypatch.setattr("discrim.goal.fit._refuse_null", lambda fit: None)
-    monkeypatch.setattr("discrim.goal.fit._refuse_collapse", lambda plane: None)
+    monkeypatch.setattr("discrim.goal.soundness.refuse_null", lambda fit: None)
+    monkeypatch.setattr("discrim.goal.soundness.refuse_collapse", lambda plane: None)
     rng, n = np.random.default_rng(seed), [30, 450][seed % 4 == 0]
     X, y = blobs(n, 3, gap=[0.7, 3][seed % 3 == 0], seed=seed)
     X, w, pooled, form = X + 2, rng.integers(1, 4, n), form.startswith("pooled"), form[-1]
@@ -150,7 +150,7 @@ def test_the_default_objective_on_real_data():
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("form", ["tiered", "overlap", "inclusion", "each end"])
 def test_interval_forms(form, seed, monkeypatch):
-    monkeypatch.setattr("discrim.goal.fit._refuse_null", lambda fit: None)
+    monkeypatch.setattr("discrim.goal.soundness.refuse_null", lambda fit: None)
     rng, g, lp = np.random.default_rng(seed), 3 + seed % 2, LP()
     X, y = blobs([40, 240][seed % 4 == 0], 4, g, seed=seed)
     order, by_group = rng.permutation(g).tolist(), form in ("inclusion", "each end")

@@ -1,4 +1,4 @@
-"""Names for array types, so that a signature shows the shape it means, and one helper."""
+"""Names for array types, so that a signature shows the shape it means, and two helpers."""
 
 from typing import Any
 
@@ -13,3 +13,8 @@ Mask = NDArray[Any]
 def rows_at(X: Matrix, i: Index) -> Matrix:
     """X[i], taken along whichever way X lies in memory, which is several times faster."""
     return X.T.take(i, axis=1).T if X.flags.f_contiguous else X[i]
+
+
+def first(mask: Mask) -> int | None:
+    """The position of the first true value, if there is one."""
+    return int(mask.argmax()) if mask.any() else None

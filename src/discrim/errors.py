@@ -28,6 +28,12 @@ class DiscrimWarning(UserWarning):
     """An estimator left something out, or fitted what it cannot vouch for."""
 
 
+def require(holds: bool, message: str) -> None:
+    """A check on an option."""
+    if not holds:
+        raise OptionError(message)
+
+
 def listed(items: Iterable[object], most: int = 8) -> str:
     """Items as a phrase.
 

@@ -171,15 +171,15 @@ class Comparison(Result):
         priced = self._best.cost is not None
         return Table.of(
             f"Comparison: {self._best.stage}",
-            "Accuracy has its 95% interval. Smith picks the rule with the largest Q, which orders "
-            "them as "
-            "accuracy does. A p under 0.05 says that the gap to the best is more than noise.",
+            "Accuracy has its 95% interval. Smith picks the rule with the largest Q, which "
+            "orders them as accuracy does. A p under 0.05 says that the gap to the best is more "
+            "than noise.",
             [
                 "Rule",
                 "Accuracy",
                 "From",
                 "To",
-                *["Cost"] * priced,
+                *(["Cost"] if priced else []),
                 "AUC",
                 "κ",
                 "Q",
@@ -189,7 +189,7 @@ class Comparison(Result):
                 [
                     name,
                     *map(Percent, (v.accuracy, *v.confusion.accuracy_interval)),
-                    *[v.cost] * priced,
+                    *([v.cost] if priced else []),
                     v.auc,
                     v.confusion.kappa,
                     v.confusion.press_q.statistic,
@@ -225,5 +225,5 @@ class Comparison(Result):
             "Every rule was tested on the same cases, so the differences are paired case by case."
         )
         return [
-            self._section("The comparison", intro, self.summary, self.charts, list(self.tables)[1:])
+            self.section("The comparison", intro, self.summary, self.charts, list(self.tables)[1:])
         ]

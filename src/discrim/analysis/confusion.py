@@ -144,8 +144,8 @@ def _counts(source: Source) -> ConfusionMatrix:
     ):
         raise DataError(
             "Give counts, with the groups in the header and again in the first column, and no "
-            "totals; or give a row "
-            "for each case, and name its columns with --actual and --predicted."
+            "totals; or give a row for each case, and name its columns with --actual and "
+            "--predicted."
         )
     columns = cells.columns(source, names, [])
     counts = np.column_stack([columns[name].numbers(frame) for name in names])

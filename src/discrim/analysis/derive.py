@@ -14,7 +14,8 @@ from discrim.data.design import SEPARATES, SEPARATES_JOINTLY, TOLERANCE, Design,
 from discrim.data.quantiles import quantiles
 from discrim.data.sample import Cases, Sample
 from discrim.errors import DataError, NoDiscriminantError, OptionError, counted, listed
-from discrim.goal.fit import GoalFit, fit_goal
+from discrim.goal.fit import fit_goal
+from discrim.goal.planes import GoalFit
 from discrim.goal.spec import Policy, Spec
 from discrim.model import Model
 from discrim.model.rule import Rule, over_schema
@@ -64,7 +65,7 @@ def derive(sample: Sample, plan: Plan, near: Fit | None = None) -> Fit:
     if plan.stepwise:
         selection = select(chosen, plan.stepwise)
         chosen = chosen.using(name for name in chosen.variables if name in selection.variables)
-    goal = fit_goal(chosen, plan.goal, near and near.goal) if plan.goal else None  # type: ignore[arg-type]
+    goal = fit_goal(chosen, plan.goal, near.goal if near else None) if plan.goal else None
     if goal:
         rule = goal.rule
     else:

@@ -5,22 +5,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from msgspec import structs
 
-from discrim.analysis import fit_charts, fit_tables, planning, remarks, showing
-from discrim.analysis.derive import Fit, Plan
-from discrim.analysis.options import KINDS, Options, Scoring, sort_out
+from discrim.analysis import fit_charts, fit_report, fit_tables, planning, remarks
+from discrim.analysis.options import KINDS, Options, sort_out
 from discrim.analysis.result import Charts, Result, Tables
+from discrim.analysis.scorecard import scorecard
 from discrim.analysis.showing import Showing
 from discrim.analysis.study import Study
 from discrim.analysis.weights import importance
 from discrim.data.files import Reading, replacing
 from discrim.data.sample import Cases
 from discrim.data.stakes import position
-from discrim.errors import OptionError, counted, listed
+from discrim.errors import counted, listed
 from discrim.model import Model
-from discrim.model.links import Chain, Direct
-from discrim.model.scorecard import Scorecard
 from discrim.progress import tracked
 from discrim.report.document import Figure, Section
 from discrim.validation import drift, schemes
@@ -70,7 +69,7 @@ class Analysis(Result):
         interest = self.options.deriving.interest
         self.interest = None if interest is None else position(interest, study.sample.groups)
         self.fit = study.fit(plan)
-        self._card = _scorecard(self.fit, self.options.scoring)
+        self._card = scorecard(self.fit, self.options.scoring)
         if self._card and interest is None:
             self.interest = 1 - self._card.good
         self.validated = (
@@ -122,50 +121,34 @@ class Analysis(Result):
     @cached_property
     def by_size(self) -> dict[int, Validation]:
         """The validated showing for each limit on the number of variables."""
-        plan: Plan = self.fit.plan
-        assert plan.stepwise
-        sizes = range(
-            max(1, len(plan.stepwise.keep)),
-            min(
-                plan.stepwise.max_variables or len(self.variables),
-                len(self.study.sample.schema.variables),
-            )
-            + 1,
-        )
-        sizes_ = sorted({*sizes[:: -(-len(sizes) // MOST_SIZES)], sizes[-1]})
-        limit = plan.stepwise
+        how = self.fit.plan.stepwise
+        assert how
+        most = min(how.max_variables or len(self.variables), len(self.study.sample.schema.names))
+        least = min(max(1, len(how.keep)), most)
+        sizes = sorted(set(np.linspace(least, most, MOST_SIZES).round().astype(int).tolist()))
         return {
-            k: self.variant(stepwise=replace(limit, max_variables=k))
-            for k in tracked(sizes_, "Trying each size", len(sizes_))
+            k: self.variant(stepwise=replace(how, max_variables=max(k, len(how.keep))))
+            for k in tracked(sizes, "Trying each size", len(sizes))
         }
 
     @cached_property
-    def _showing(self) -> Showing | None:
+    def showing(self) -> Showing | None:
         return Showing(self.validated, self.fit.model, self.interest) if self.validated else None
 
     @property
     def answer(self) -> list[str]:
-        if self._showing:
-            found = self._showing.answer
+        if self.showing:
+            found = self.showing.answer
         else:
             found = [
                 f"The rule was not validated. Its accuracy on {TRAINING} is "
                 f"{self.training.accuracy:.1%}; expect less on new ones."
             ]
-        leading = [
-            name
-            for name, share in importance(self.fit)[0].items()
-            if share > 0.5 / len(self.variables)
-        ][:3]
-        if (
-            leading
-            and len(self.variables) > 1
-            and (self.validated is None or self.validated.better_than_chance)
-        ):
-            found.append(
-                f"It leans most on {listed(leading)}, of "
-                f"{counted(len(self.variables), 'variable')}."
-            )
+        count = len(self.variables)
+        if count > 1 and (self.validated is None or self.validated.better_than_chance):
+            shares, _ = importance(self.fit)
+            if leading := [name for name in shares if shares[name] > 0.5 / count][:3]:
+                found.append(f"It leans most on {listed(leading)}, of {count} variables.")
         return found
 
     @cached_property
@@ -179,13 +162,13 @@ class Analysis(Result):
         ]
 
     def _tables(self) -> Tables:
-        return (self._showing.tables() if self._showing else {}) | fit_tables.all_tables(self)
+        return (self.showing.tables() if self.showing else {}) | fit_tables.all_tables(self)
 
     def _charts(self) -> Charts:
-        return (self._showing.charts() if self._showing else {}) | fit_charts.all_charts(self)
+        return (self.showing.charts() if self.showing else {}) | fit_charts.all_charts(self)
 
     def _figures(self) -> list[Figure]:
-        return self._showing.figures() if self._showing else []
+        return self.showing.figures() if self.showing else []
 
     def _facts(self) -> dict[str, Any]:
         return {
@@ -196,71 +179,11 @@ class Analysis(Result):
             "rows_used": self.study.sample.rows,
             "left_out": self.study.account.left_out | self.fit.design.reasons,
             "objective": self.fit.goal.objective if self.fit.goal else None,
-            "validated": self._showing.facts() if self._showing else None,
+            "validated": self.showing.facts() if self.showing else None,
         }
 
     def _sections(self) -> list[Section]:
-        curves = [name for name in self.charts if name.startswith("curve:")]
-        tested = (
-            ["confusion", "trade_off", "conditions", "sizes"],
-            ["hit_rates", "tests", "cells", "gains"],
-        )
-        shown = [
-            "groups",
-            "steps",
-            "weights",
-            "intervals",
-            "orders",
-            "shadow_prices",
-            "worth",
-            "bootstrap",
-        ]
-        if self._card:
-            shown.remove("weights")
-        elsewhere = {*shown, *tested[0], *tested[1], "training", "cases", "points"}
-        return [
-            self._section(
-                "1. Deriving the rule",
-                "Which variables tell the groups apart, and how they are weighed.",
-                shown,
-                ["importance", "scores", "canonical", "boundaries", *curves],
-                [name for name in self.tables if name not in elsewhere],
-            ),
-            self._section(
-                "2. Its fit to the training cases",
-                f"The rule gets {self.training.accuracy:.1%} of its own cases right. That "
-                "figure is "
-                "biased, because the rule was made to fit them. Do not quote it as the accuracy "
-                "to expect.",
-                [],
-                folded=["training", "cases"],
-            ),
-            self._section(
-                "3. Validation",
-                "Each case was assigned by a rule made without it, with every step from the "
-                "coding to "
-                "the cut-off done afresh. This is what to expect on new cases like these."
-                if self.validated
-                else "None was asked for, so the accuracy on new cases is unknown.",
-                tested[0],
-                [*showing.CHARTS, "sizes"],
-                tested[1],
-                self._showing.slider() if self._showing else None,
-            ),
-            self._section(
-                "4. Assigning new cases",
-                "The saved rule was derived from all the cases. A new case needs "
-                f"{listed(self.model.schema.names, 12)}. "
-                + (
-                    "A blank is filled in, or counts as an answer of its own."
-                    if self.model.fill
-                    else "A case with a blank gets no group."
-                )
-                + " So does a case with a level that the rule has not seen."
-                * (not self.model.fill and not self.model.schema.plain),
-                ["points"],
-            ),
-        ]
+        return fit_report.sections(self)
 
     def save(self, folder: str | Path) -> None:
         """Write `model.json` and `report.html`: both, or if anything fails neither."""
@@ -271,48 +194,3 @@ class Analysis(Result):
         ):
             first.write_bytes(model)
             second.write_text(html, encoding="utf-8")
-
-
-def _scorecard(fit: Fit, how: Scoring) -> Scorecard | None:
-    model, design = fit.model, fit.design
-    if not 0 <= how.doubt <= 1:
-        raise OptionError(f"doubt is a probability, such as 0.6, not {how.doubt}.")
-    if how.scorecard is None:
-        if replace(how, doubt=0) != Scoring():
-            raise OptionError(
-                "Points, reasons and a referral band need a scorecard. Name its good group with "
-                "--scorecard."
-            )
-        return None
-    if len(model.groups) != 2 or not isinstance(model.rule.link, Direct | Chain):
-        raise OptionError(
-            "A scorecard needs two groups and one linear score, so neither qda nor parts."
-        )
-    if not (
-        0 < how.base_odds < 1e12
-        and 0 < how.double_odds < 1e12
-        and abs(how.base_points) < 1e12
-        and 0 <= how.refer < 1e12
-        and 0 <= how.reasons <= 10
-    ):
-        raise OptionError(
-            "The base odds and the points to double them must be above 0, refer at least 0, and "
-            "reasons 0 to 10."
-        )
-    # A model keeps whole variables, less any level that has no cases.
-    kept = [
-        mean
-        for feature, mean in zip(design.schema.features, design.whole.mean, strict=True)
-        if design.schema.names[feature.variable] in design.variables
-        and (feature.level is None or mean > 0)
-    ]
-    good = position(how.scorecard, model.groups)
-    return Scorecard(
-        good,
-        kept - model.rule.origin,
-        how.base_points,
-        how.base_odds,
-        how.double_odds,
-        how.refer,
-        how.reasons,
-    )

@@ -200,12 +200,12 @@ def outcome_table(title: str, guide: str, stub: str, outcomes: dict[str, Validat
     return Table.of(
         f"{title}: {first.stage}",
         guide,
-        [stub, "Accuracy", "From", "To", *["Cost"] * priced, "κ"],
+        [stub, "Accuracy", "From", "To", *(["Cost"] if priced else []), "κ"],
         (
             [
                 name,
                 *map(Percent, (v.accuracy, *v.confusion.accuracy_interval)),
-                *[v.cost] * priced,
+                *([v.cost] if priced else []),
                 v.confusion.kappa,
             ]
             for name, v in outcomes.items()
@@ -298,7 +298,7 @@ def _cases(analysis: "Analysis") -> Table:
     return Table.of(
         f"Cases: {TRAINING}",
         "Each case's probabilities"
-        + " and its squared Mahalanobis distance from each group" * bool(covs)
+        + (" and its squared Mahalanobis distance from each group" if covs else "")
         + ".",
         [
             "Row",

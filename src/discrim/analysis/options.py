@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from math import inf
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args
 
 from discrim.analysis.derive import Method
 from discrim.classical.stepwise import Criterion, Direction, Stepwise
 from discrim.data.sample import Missing
-from discrim.errors import DataError, OptionError, find, listed
+from discrim.errors import DataError, OptionError, find, listed, require
 from discrim.goal.spec import Normalization
 
 
@@ -203,6 +204,11 @@ class Validating:
     holdout: float = 0.3
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        require(2 <= self.folds <= 100, f"Give 2 to 100 folds, not {self.folds}.")
+        require(0 < self.holdout < 1, f"holdout is a share, such as 0.3, not {self.holdout}.")
+        require(self.seed >= 0, "The seed must be 0 or more.")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Scoring:
@@ -232,6 +238,15 @@ class Scoring:
     double_odds: float = 20
     refer: float = 0
     reasons: int = 3
+
+    def __post_init__(self) -> None:
+        require(0 <= self.doubt <= 1, f"doubt is a probability, such as 0.6, not {self.doubt}.")
+        require(
+            0 < self.base_odds < inf and 0 < self.double_odds < inf and abs(self.base_points) < inf,
+            "The base odds, and the points that double them, must be above 0.",
+        )
+        require(0 <= self.refer < inf, "refer is a number of points, 0 or more.")
+        require(0 <= self.reasons <= 10, "Give 0 to 10 reasons.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,8 +7,8 @@ import numpy as np
 
 from discrim.analysis.derive import Fit
 from discrim.data.sample import Sample
-from discrim.data.schema import Category
 from discrim.errors import counted, listed
+from discrim.model.rule import retained
 from discrim.validation.confusion import ConfusionMatrix
 from discrim.validation.outcome import Validation
 
@@ -20,7 +20,8 @@ def left_out(reasons: dict[str, str]) -> Iterator[str]:
     for name, reason in reasons.items():
         names[reason].append(name)
     for reason, alike in names.items():
-        yield f"Left out {listed(alike, 20)}{', each because' if len(alike) > 1 else ':'} {reason}."
+        link = ", each because" if len(alike) > 1 else ":"
+        yield f"Left out {listed(alike, 20)}{link} {reason}."
 
 
 def dropped(fit: Fit) -> Iterator[str]:
@@ -58,36 +59,20 @@ def on_the_rule(fit: Fit) -> Iterator[str]:
 
 
 def on_the_cases(fit: Fit) -> Iterator[str]:
-    design = fit.design
-    for label, rows in zip(design.sample.groups, design.sample.counts[0], strict=True):
-        if rows < RARE and design.whole.n[design.sample.groups.index(label)] < RARE * 2:
-            yield (
-                f"Group {label!r} has only {counted(rows, 'row')}, too few to learn or to test it "
-                "well."
-            )
+    design, groups = fit.design, fit.model.groups
+    for label, rows, cases in zip(groups, design.sample.counts[0], design.whole.n, strict=True):
+        if max(rows, cases) < RARE:
+            yield f"Group {label!r} has only {counted(rows, 'row')}, too few to learn or test it."
     rare = []
-    for k, feature in enumerate(design.schema.features):
-        variable, counts = (
-            design.schema.variables[feature.variable],
-            design.whole.n * design.whole.m[:, k],
-        )
-        used = variable.name in design.variables and isinstance(variable, Category)
-        if (
-            used
-            and feature.level is not None
-            and 0 < counts.sum() < RARE
-            and np.count_nonzero(counts) == 1
-        ):
-            rare.append(
-                f"{feature.name} has {counted(counts.sum(), 'case')}, all in "
-                f"{design.sample.groups[counts.argmax()]!r}"
-            )
+    for k in np.flatnonzero(retained(design)):
+        feature, counts = design.schema.features[k], design.whole.n * design.whole.m[:, k]
+        if feature.level is not None and counts.sum() < RARE and np.count_nonzero(counts) == 1:
+            home = groups[counts.argmax()]
+            rare.append(f"{feature.name} has {counted(counts.sum(), 'case')}, all in {home!r}")
+    if len(rare) > 5:
+        rare[5:] = [f"and {len(rare) - 5} more"]
     if rare:
-        more = f"; and {len(rare) - 5} more" * (len(rare) > 5)
-        yield (
-            f"A rare level's weight is unreliable: {'; '.join(rare[:5])}{more}. Merge it with "
-            "another."
-        )
+        yield f"A rare level's weight is unreliable: {'; '.join(rare)}. Merge it with another."
 
 
 def on_the_weights(sample: Sample, weight: str | None, frequency: str | None) -> Iterator[str]:
@@ -101,9 +86,8 @@ def on_the_weights(sample: Sample, weight: str | None, frequency: str | None) ->
         else:
             yield (
                 f"{weight!r} counts as sampling weights, rescaled to mean 1: "
-                f"{counted(rows, 'row')}, "
-                f"with a weight sum of {total:,.0f}, as informative as {total**2 / squares:,.0f} "
-                "equal ones."
+                f"{counted(rows, 'row')}, with a weight sum of {total:,.0f}, as informative as "
+                f"{total**2 / squares:,.0f} equal ones."
             )
 
 

@@ -43,7 +43,7 @@ class Result(ABC):
         return []
 
     def _sections(self) -> list[Section]:
-        return [self._section("In detail", "", self.tables, self.charts)]
+        return [self.section("In detail", "", self.tables, self.charts)]
 
     @cached_property
     def tables(self) -> Shelf[Table]:
@@ -54,7 +54,7 @@ class Result(ABC):
     def charts(self) -> Shelf[Chart]:
         return Shelf(self._charts())
 
-    def _section(
+    def section(
         self,
         title: str,
         intro: str,

@@ -18,6 +18,7 @@ from discrim.validation.curves import CUTOFFS
 from discrim.validation.outcome import Validation
 
 CHARTS = ["confusion", "roc", "gains", "calibration", "cost"]
+DETAIL = ["hit_rates", "tests", "cells", "gains"]
 MOST_GROUPS = 25  # for the slider, whose counts grow with their square
 
 

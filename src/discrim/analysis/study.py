@@ -9,13 +9,14 @@ from discrim.analysis.derive import Fit, Plan, check_cases, derive, separating
 from discrim.analysis.options import Options
 from discrim.arrays import Matrix
 from discrim.classical.leave_one_out import LeaveOneOut
+from discrim.data.account import Account
 from discrim.data.design import SEPARATES, design
 from discrim.data.files import Reading, open_table
-from discrim.data.intake import Account, read_sample
+from discrim.data.intake import read_sample
 from discrim.data.roles import Roles
 from discrim.data.sample import Cases, Sample
 from discrim.data.source import Source
-from discrim.errors import DataError, OptionError, find
+from discrim.errors import DataError, find
 from discrim.model import Model
 from discrim.validation import schemes
 from discrim.validation.folds import Folds
@@ -42,10 +43,6 @@ class Study:
     @classmethod
     def _of(cls, source: Source, roles: Roles, options: Options) -> "Study":
         how = options.validating
-        if not 2 <= how.folds <= 100 or not 0 < how.holdout < 1 or how.seed < 0:
-            raise OptionError(
-                "Give 2 to 100 folds, a hold-out share between 0 and 1, and a seed of 0 or more."
-            )
         sample, account = read_sample(source, roles, options.columns.missing)
         sample = planning.staked(
             sample, options.deriving.priors, options.weighting.costs, options.goals.order

@@ -134,9 +134,11 @@ class Check(Result):
         moved = [
             name for name, psi in self.drift.items() if psi > 0.25 + 25 / self.validated.confusion.n
         ]
-        drifted = [
-            f"The cases have drifted far from the training cases in {listed(moved)}."
-        ] * bool(moved)
+        drifted = (
+            [f"The cases have drifted far from the training cases in {listed(moved)}."]
+            if moved
+            else []
+        )
         return [*self._trial.warnings, *remarks.on_the_outcome(self.validated), *drifted]
 
     def _tables(self) -> Tables:
@@ -164,12 +166,12 @@ class Check(Result):
             f"{self.model.standing}"
         )
         return [
-            self._section(
+            self.section(
                 "Validation",
                 intro,
                 self.summary,
                 showing.CHARTS,
-                ["hit_rates", "tests", "cells", "gains"],
+                showing.DETAIL,
                 self._showing.slider(),
             )
         ]

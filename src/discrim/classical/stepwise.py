@@ -10,7 +10,7 @@ from discrim.arrays import Index, Mask, Matrix, Vector
 from discrim.classical.significance import rao_f
 from discrim.data.design import Design
 from discrim.distributions import special
-from discrim.errors import DataError, NoDiscriminantError, OptionError
+from discrim.errors import DataError, NoDiscriminantError, listed, require
 
 Direction = Literal["both", "forward", "backward"]
 Criterion = Literal["wilks", "unexplained", "mahalanobis", "smallest-f", "rao"]
@@ -38,21 +38,24 @@ class Stepwise:
 
     def __post_init__(self) -> None:
         enter, remove = self.bars
-        problems = {
-            f"direction is one of {get_args(Direction)}": self.direction in get_args(Direction),
-            f"criterion is one of {get_args(Criterion)}": self.criterion in get_args(Criterion),
-            "it must be at least as hard to enter as to stay": self.direction != "both"
-            or enter >= remove,
-            "a p-value is between 0 and 1": all(
-                0 <= (p or 0) <= 1 for p in (self.p_enter, self.p_remove)
-            ),
-            "tolerance is between 1e-6 and 1": 1e-6 <= self.tolerance <= 1,
-            "max_variables is at least 1, and at least the number kept": self.max_variables is None
-            or self.max_variables >= max(1, len(self.keep)),
-        }
-        for rule, holds in problems.items():
-            if not holds:
-                raise OptionError(f"In stepwise selection, {rule}.")
+        for name, choices in (
+            ("direction", get_args(Direction)),
+            ("criterion", get_args(Criterion)),
+        ):
+            require(getattr(self, name) in choices, f"{name} is one of {listed(choices)}.")
+        require(
+            self.direction != "both" or enter >= remove,
+            "It must be at least as hard to enter as to stay, or selection could cycle.",
+        )
+        require(
+            not self.by_p or -1 <= min(self.bars) <= max(self.bars) <= 0,
+            "A p-value is from 0 to 1.",
+        )
+        require(1e-6 <= self.tolerance <= 1, "tolerance is from 1e-6 to 1.")
+        require(
+            self.max_variables is None or self.max_variables >= max(1, len(self.keep)),
+            "max_variables must be at least 1, and at least the number of variables kept in.",
+        )
 
     @property
     def by_p(self) -> bool:

@@ -50,6 +50,13 @@ def in_order(labels: Sequence[str]) -> list[str]:
     return sorted(sorted(labels), key=float) if numeric(labels) else sorted(labels)
 
 
+def natural_order(labels: Sequence[str], ranked: Sequence[object] | None) -> tuple[str, ...] | None:
+    """The order of an ordered category's `ranked` levels, or of numbers. Other labels have none."""
+    if ranked is not None and set(labels) <= set(map(label, ranked)):
+        return tuple(text for text in map(label, ranked) if text in labels)
+    return tuple(in_order(labels)) if numeric(labels) else None
+
+
 @dataclass(frozen=True)
 class Column:
     """How to read one column. `decimal` is None if nothing shows which mark the file uses."""
@@ -178,8 +185,8 @@ def _decimal_marks(
             i = unclear.arg_true()[0]
             raise DataError(
                 f"Column {name!r}, row {i + 1}: {of(frame, name)[i]!r} could hold a decimal mark "
-                "or a "
-                "thousands separator. Say which mark is the decimal: --decimal . or --decimal ,"
+                "or a thousands separator. Say which mark is the decimal: --decimal . or "
+                "--decimal ,"
             )
     return {name: own.get(name) or common for name in names}
 

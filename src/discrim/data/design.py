@@ -157,7 +157,7 @@ def design(
         )
     whole = coded.moments(apart)
     if not whole.finite:
-        raise DataError(_too_large(sample))
+        raise unusable_cell(sample)
     if not whole.n.all():
         return design(sample.among(np.flatnonzero(whole.n)), reference, knots, apart)
     schema = _typical(coded.schema, whole.mean) if coded is sample else coded.schema
@@ -172,18 +172,22 @@ def design(
     return found.without(found.constant(found.moments.T), CONSTANT)
 
 
-def _too_large(sample: Sample) -> str:
-    def worst(cases: Cases) -> list[tuple[float, int, int, float]]:
-        size = np.nan_to_num(np.abs(cases.X), nan=0 if blanks else np.inf, posinf=np.inf)
-        i, j = np.unravel_index(size.argmax(), size.shape) if size.size else (-1, -1)
-        return [(-size[i, j], int(cases.row[i]), int(j), float(cases.X[i, j]))] if i >= 0 else []
+def unusable_cell(sample: Sample) -> DataError:
+    """Names the first blank, if the sample allows none, or else the largest value."""
+    blank_size = 0 if sample.blanks else np.inf
 
-    blanks = sample.blanks
+    def worst(cases: Cases) -> list[tuple[float, int, int, float]]:
+        if not cases.X.size:
+            return []
+        size = np.nan_to_num(np.abs(cases.X), nan=blank_size, posinf=np.inf)
+        i, j = np.unravel_index(size.argmax(), size.shape)
+        return [(-size[i, j], int(cases.row[i]), int(j), float(cases.X[i, j]))]
+
     _, row, j, value = min(sample.cases.total(worst))
     where = f"Column {sample.schema.names[j]!r}, row {row}"
     if np.isnan(value):
-        return f"{where} is blank (NaN). Fill it in, or set missing to 'drop', 'fill' or 'level'."
-    return f"{where}: {value} is too large to work with. Correct it, or use larger units."
+        return DataError(f"{where} is blank (NaN). Fill it in, or set missing to 'drop' or 'fill'.")
+    return DataError(f"{where}: {value} is too large to work with. Correct it, or change units.")
 
 
 def _commonest(shares: Vector) -> int:

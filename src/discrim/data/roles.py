@@ -36,8 +36,8 @@ class Roles:
         )
         numbers = [find(name, names, "column") for name in self.extra_numbers]
         labels = [find(name, names, "column") for name in self.extra_labels]
-        if group in (weight, frequency, *numbers):
-            raise OptionError(f"Column {group!r} holds the groups, so it cannot also be a weight.")
+        if {group, *labels} & {weight, frequency, *numbers}:
+            raise OptionError("A column of groups or labels cannot also hold weights.")
         taken = {group, weight, frequency, case_id, *numbers, *labels, *chosen(self.exclude, names)}
         wanted = names if self.predictors is None else chosen(self.predictors, names)
         return Roles(

@@ -120,7 +120,7 @@ def _features(variable: Number | Category, j: int) -> list[Feature]:
         found = [Feature(f"{name}[{_span(*piece)}]", j, *piece) for piece in pieces]
     else:
         found = [Feature(name, j)]
-    return found + [Feature(f"{name}[(blank)]", j, gap=True)] * variable.gap
+    return found + ([Feature(f"{name}[(blank)]", j, gap=True)] if variable.gap else [])
 
 
 def _span(low: float, high: float) -> str:

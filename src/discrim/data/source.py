@@ -42,6 +42,10 @@ def distinct(names: Sequence[object]) -> list[str]:
     return texts
 
 
+def column_names(frame: Any) -> list[str]:
+    return distinct(getattr(frame, "column_names", None) or list(frame.columns))
+
+
 def is_frame(data: object) -> bool:
     return is_dask(data) or nw.dependencies.is_into_dataframe(data)
 
@@ -60,7 +64,7 @@ def from_frame(data: Any) -> Source:
         data = data.collect()
     if not is_frame(data):
         raise DataError(f"Expected a data frame or a file's path, not {type(data).__name__}.")
-    names = distinct(getattr(data, "column_names", None) or list(data.columns))
+    names = column_names(data)
     if is_dask(data):
         return Source(names, OnCluster[Any](data.to_delayed()).map(to_polars))
     types = dict(zip(names, nw.from_native(data).schema.values(), strict=True))

@@ -12,11 +12,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from discrim.analysis import planning, remarks
 from discrim.analysis.derive import Fit, Plan, derive
 from discrim.analysis.weights import coefficients
-from discrim.arrays import Matrix, Vector
-from discrim.data.sample import Missing, Sample, blocks
+from discrim.arrays import Matrix, Vector, first
+from discrim.data.sample import Sample, blocks
 from discrim.data.schema import Category
-from discrim.data.source import distinct, is_dask, is_frame
-from discrim.errors import DataError, DiscrimWarning, OptionError
+from discrim.data.source import column_names, is_dask, is_frame
+from discrim.errors import DataError, DiscrimWarning, OptionError, listed, require
 from discrim.estimators import inputs
 from discrim.model import Model
 from discrim.model.classify import judge_all
@@ -67,47 +67,19 @@ class Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def _sample(self, X: Any, y: Any, sample_weight: Any) -> tuple[Sample, Vector]:
-        if self.missing not in ("error", "drop", "fill", "level"):
-            raise OptionError(
-                f"missing is 'error', 'drop', 'fill' or 'level', not {self.missing!r}."
-            )
-        missing: Missing = "drop" if self.missing == "error" else self.missing  # type: ignore[assignment]
+        choices = ("error", "drop", "fill", "level")
+        require(self.missing in choices, f"missing is one of {listed(choices)}.")
         self._by_name, columns = is_frame(X), self._case_columns()
-        plain = not self._by_name or (inputs.all_numbers(X) and not any(columns))
-        if plain:
-            names = (
-                distinct(getattr(X, "column_names", None) or list(X.columns))
-                if self._by_name
-                else None
-            )
-            X = validate_data(self, X, dtype=np.float64, ensure_all_finite=False)
-            if any(columns):
-                raise OptionError(
-                    f"{[*columns[0], *columns[1]][0]!r} names a column, so X must be a data frame."
-                )
-        if is_dask(X):
-            source, classes = inputs.labelled_dask(X, y, sample_weight)
-        else:
-            classes, codes = inputs.classes_of(y)
-            w = inputs.weights_of(sample_weight, len(X))
-            inputs.per_case("y", codes, len(X))
-        groups = inputs.labels_of(classes)
-        if plain:
-            sample = inputs.from_array(
-                X, names or [f"x{j}" for j in range(X.shape[1])], codes, w, groups, missing
-            )
-            if self.missing == "drop" or sample_weight is not None:
-                complete = self.missing == "drop"
-                sample = sample.mapped(lambda c: inputs.usable(c, complete))
-        else:
-            source = source if is_dask(X) else inputs.labelled_frame(X, codes, w)
-            # Incomplete rows are kept for now unless they are to be dropped, so that they raise.
-            sample = inputs.from_source(
-                source, groups, "fill" if self.missing == "error" else missing, columns
-            )
-            sample = replace(sample, missing=missing)
-            self.feature_names_in_ = np.array(source.names[:-2], dtype=object)
+        if any(columns) and not self._by_name:
+            raise OptionError("h, k, pool or parts names a column, so X must be a data frame.")
+        if self._by_name and (any(columns) or not inputs.all_numbers(X)):
+            sample, classes = inputs.from_table(X, y, sample_weight, self.missing, columns)
+            self.feature_names_in_ = np.array(column_names(X), dtype=object)
             self.n_features_in_ = len(self.feature_names_in_)
+        else:  # the quick way, which copies nothing
+            names = column_names(X) if self._by_name else None
+            X = validate_data(self, X, dtype=np.float64, ensure_all_finite=False)
+            sample, classes = inputs.from_array(X, names, y, sample_weight, self.missing)
         if not is_dask(X):
             sample = inputs.with_extras(sample, self._case_values(len(X)))
         return replace(sample, order=inputs.order_of(y, sample.groups)), classes
@@ -127,7 +99,7 @@ class Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         for rows in blocks(*X.shape):
             used = model.schema.adopt(X[rows], self._inputs)
             judged, scored = model.judge(used)
-            for i in np.flatnonzero(~scored)[:1]:
+            if (i := first(~scored)) is not None:
                 j = np.argmin(model.usable(used[i]))
                 raise DataError(
                     f"Column {model.schema.names[j]!r}, row {rows.start + i + 1}: {used[i, j]} "

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from itertools import accumulate
-from typing import Any
+from typing import Any, cast
 
 import narwhals as nw
 import numpy as np
@@ -13,8 +12,9 @@ import polars as pl
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
-from discrim.arrays import Index, Matrix, Vector
+from discrim.arrays import Index, Matrix, Vector, first
 from discrim.data import cells, limits
+from discrim.data.design import unusable_cell
 from discrim.data.intake import read_sample
 from discrim.data.roles import Roles
 from discrim.data.sample import Cases, Missing, Sample, blocks
@@ -58,23 +58,22 @@ def classes_of(y: Any) -> tuple[Vector, Index]:
     else:
         values = y.tolist()
         distinct = set(values)
-        for blank in (
-            x
-            for x in distinct
-            if str(x) in ("nan", "<NA>", "None", "inf") and not isinstance(x, str)
-        ):
-            row = next(i for i, x in enumerate(values, 1) if x is blank or (x == blank) is True)
-            raise DataError(
-                f"y, row {row}: {blank} (NaN) is not a group. Label the row, or leave it out."
-            )
+        if any(map(_blank, distinct)):
+            row = [*map(_blank, values)].index(True) + 1
+            raise DataError(f"y, row {row} is blank (NaN). Label the row, or leave it out.")
+        if len({isinstance(x, str) for x in distinct}) > 1:
+            raise DataError("y mixes text and numbers. Make its labels all of one type.")
         classes = np.array(sorted(distinct), dtype=y.dtype)
-        check_classification_targets(y[:0] if not len(y) else np.tile(classes, 3))
-        codes = np.fromiter(
-            map({x: k for k, x in enumerate(classes.tolist())}.get, values), np.intp, len(y)
-        )
+        check_classification_targets(np.tile(classes, 3))  # repeated, or it warns of a regression
+        position = {x: k for k, x in enumerate(classes.tolist())}
+        codes = np.fromiter(map(position.get, values), np.intp, len(y))
     if len(classes) > limits.GROUPS:
         raise DataError(f"y has {len(classes):,} classes; the limit is {limits.GROUPS}.")
     return classes, codes
+
+
+def _blank(label: object) -> bool:
+    return not isinstance(label, str) and str(label) in ("None", "nan", "<NA>", "NaT")
 
 
 def labels_of(classes: Vector) -> tuple[str, ...]:
@@ -89,9 +88,8 @@ def order_of(y: Any, labels: tuple[str, ...]) -> tuple[str, ...] | None:
         if isinstance(y, np.ndarray)
         else nw.from_native(y, series_only=True, pass_through=True)
     )
-    if isinstance(series, nw.Series) and isinstance(series.dtype, nw.Enum):
-        return tuple(x for x in map(cells.label, series.dtype.categories) if x in labels)
-    return tuple(cells.in_order(labels)) if cells.numeric(labels) else None
+    kind = series.dtype if isinstance(series, nw.Series) else None
+    return cells.natural_order(labels, kind.categories if isinstance(kind, nw.Enum) else None)
 
 
 def per_case(name: str, values: Any, n: int) -> Vector:
@@ -107,7 +105,7 @@ def weights_of(sample_weight: Any, n: int) -> Vector:
     if sample_weight is None:
         return np.ones(n)
     w = per_case("sample_weight", sample_weight, n).astype(float, copy=False)
-    for i in np.flatnonzero(~((w >= 0) & (w < np.inf)))[:1]:
+    if (i := first(~((w >= 0) & (w < np.inf)))) is not None:
         raise DataError(f"sample_weight, row {i + 1}: {w[i]} is not a weight. Give 0 or more.")
     if not w.any():
         raise DataError("Every sample_weight is zero, so there are no cases.")
@@ -115,52 +113,65 @@ def weights_of(sample_weight: Any, n: int) -> Vector:
 
 
 def from_array(
-    X: Matrix, names: Sequence[str], y: Index, w: Vector, groups: tuple[str, ...], missing: Missing
-) -> Sample:
+    X: Matrix, names: Sequence[str] | None, y: Any, sample_weight: Any, missing: str
+) -> tuple[Sample, Vector]:
+    """The sample and the classes. A blank that `missing` does not allow shows in the moments."""
+    classes, codes = classes_of(y)
+    codes, w = per_case("y", codes, len(X)), weights_of(sample_weight, len(X))
     row = np.arange(1, len(X) + 1)
-    pieces = (Cases(X[i], y[i], w[i], row[i]) for i in blocks(*X.shape))
-    return Sample(
-        Schema(tuple(Number(name=name) for name in names)), groups, InMemory(pieces), missing
+    pieces = [Cases(X[i], codes[i], w[i], row[i]) for i in blocks(*X.shape)]
+    if missing == "drop":
+        pieces = [cases[np.flatnonzero(~np.isnan(cases.X).any(axis=1))] for cases in pieces]
+    if not w.all():  # whatever such rows hold, it must not reach the sums
+        pieces = [cases[cases.w > 0] for cases in pieces]
+    names = names or [f"x{j}" for j in range(X.shape[1])]
+    schema = Schema(tuple(Number(name=name) for name in names))
+    return Sample(schema, labels_of(classes), InMemory(pieces), _policy(missing)), classes
+
+
+def from_table(
+    X: Any, y: Any, sample_weight: Any, missing: str, columns: tuple[list[str], list[str]]
+) -> tuple[Sample, Vector]:
+    """`columns` name the numbers and the labels that are not predictors but the method reads."""
+    source, classes = (_labelled_dask if is_dask(X) else _labelled_frame)(X, y, sample_weight)
+    numbers, labels = columns
+    roles = Roles(GROUP, source.names, frequency=WEIGHT, extra_numbers=numbers, extra_labels=labels)
+    sample, _ = read_sample(source, roles, "fill" if missing == "error" else _policy(missing))
+    groups = tuple(labels_of(classes)[int(code)] for code in sample.groups)
+    sample = replace(sample, groups=groups, missing=_policy(missing))
+    if missing == "error" and any(sample.cases.each(lambda cases: np.isnan(cases.X).any())):
+        raise unusable_cell(sample)
+    return sample, classes
+
+
+def _policy(missing: str) -> Missing:
+    return cast(Missing, "drop" if missing == "error" else missing)
+
+
+def _labelled_frame(X: Any, y: Any, sample_weight: Any) -> tuple[Source, Vector]:
+    source, (classes, codes) = from_frame(X), classes_of(y)
+    *ends, n = accumulate(source.pieces.each(len))
+    pieces = source.pieces.map(
+        lambda frame, y, w: frame.hstack([pl.Series(GROUP, y), pl.Series(WEIGHT, w)]),
+        np.split(per_case("y", codes, n), ends),
+        np.split(weights_of(sample_weight, n), ends),
     )
+    return replace(source, names=[*source.names, GROUP, WEIGHT], pieces=pieces), classes
 
 
-def labelled_frame(X: Any, y: Index, w: Vector) -> Source:
-    source = from_frame(X)
-    ends = list(accumulate(source.pieces.each(len)))
-    per_case("y", y, ends[-1])
-    pieces = source.pieces.map(_labelled, np.split(y, ends[:-1]), np.split(w, ends[:-1]))
-    return replace(source, names=[*source.names, GROUP, WEIGHT], pieces=pieces)
-
-
-def labelled_dask(X: Any, y: Any, sample_weight: Any) -> tuple[Source, Vector]:
-    """The source and the classes. `y` and the weights are Dask series from the same frame."""
-    if not hasattr(y, "to_delayed") or (
-        not hasattr(sample_weight, "to_delayed") and sample_weight is not None
+def _labelled_dask(X: Any, y: Any, sample_weight: Any) -> tuple[Source, Vector]:
+    if not all(
+        hasattr(x, "to_delayed") for x in (y, y if sample_weight is None else sample_weight)
     ):
         raise DataError("With a Dask frame, y and sample_weight must be Dask series of that frame.")
     classes, _ = classes_of(y.unique().compute())
     joined = X.assign(**{GROUP: y, WEIGHT: 1.0 if sample_weight is None else sample_weight})
-    pieces = OnCluster[Any](joined.to_delayed()).map(partial(_coded, classes))
+
+    def coded(part: Any) -> pl.DataFrame:
+        return to_polars(part.assign(**{GROUP: np.searchsorted(classes, np.asarray(part[GROUP]))}))
+
+    pieces = OnCluster[Any](joined.to_delayed()).map(coded)
     return replace(from_frame(joined), pieces=pieces), classes
-
-
-def _labelled(frame: pl.DataFrame, y: Index, w: Vector) -> pl.DataFrame:
-    return frame.with_columns(pl.Series(GROUP, y), pl.Series(WEIGHT, w))
-
-
-def _coded(classes: Vector, part: Any) -> pl.DataFrame:
-    return to_polars(part.assign(**{GROUP: np.searchsorted(classes, np.asarray(part[GROUP]))}))
-
-
-def from_source(
-    source: Source, groups: tuple[str, ...], missing: Missing, columns: tuple[list[str], list[str]]
-) -> Sample:
-    """`columns` name the numbers and the labels that are not predictors but the method reads."""
-    roles = Roles(
-        GROUP, source.names, frequency=WEIGHT, extra_numbers=columns[0], extra_labels=columns[1]
-    )
-    sample, _ = read_sample(source, roles, missing)
-    return replace(sample, groups=tuple(groups[int(code)] for code in sample.groups))
 
 
 def with_extras(sample: Sample, extras: Mapping[str, Vector]) -> Sample:
@@ -170,9 +181,3 @@ def with_extras(sample: Sample, extras: Mapping[str, Vector]) -> Sample:
         )
 
     return sample.mapped(attach) if extras else sample
-
-
-def usable(cases: Cases, complete: bool) -> Cases:
-    """Without the rows of weight 0, whatever they hold, and if `complete` those with a blank."""
-    kept = (cases.w > 0) & ~(np.isnan(cases.X).any(axis=1) if complete else np.False_)
-    return cases if kept.all() else cases[kept]

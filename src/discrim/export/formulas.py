@@ -37,7 +37,7 @@ class Formulas:
             self._starts[key] = len(self.texts) + 1
             self.texts += texts
         first = self._starts[key]
-        return f"Lists!$A${first}" + f":$A${first + len(texts) - 1}" * (len(texts) > 1)
+        return f"Lists!$A${first}" + (f":$A${first + len(texts) - 1}" if len(texts) > 1 else "")
 
     def formula(self, x: Any, sheet: str = "") -> str:
         """`sheet` is "Working!" for a formula that stands elsewhere."""

@@ -38,8 +38,8 @@ def query(model: Model, dialect: str, table: str) -> str:
     if len(steps) + len(variables) > MOST_STEPS:
         raise ModelError(
             f"This {model.method} model takes {len(steps) + len(variables):,} columns to work "
-            "out, and SQL "
-            f"allows {MOST_STEPS:,}. Fit it on fewer variables, or score with `discrim classify`."
+            f"out, and SQL allows {MOST_STEPS:,}. Fit it on fewer variables, or score with "
+            "`discrim classify`."
         )
     sql.names = [step.name.replace(" ", "_").replace("-", "_") for step in steps]
     source = _table(table, sql.dialect)
@@ -154,7 +154,7 @@ class _Speller:
             case int():
                 return exp.Literal.number(x)
             case float():  # without an exponent, some databases read a decimal first and round it
-                digits = repr(float(x)) + "e0" * ("e" not in repr(float(x)))
+                digits = repr(float(x)) + ("e0" if "e" not in repr(float(x)) else "")
                 return exp.cast(exp.Literal(this=digits, is_string=False), "double", copy=False)
         return self._operation(x)
 

@@ -1,77 +1,26 @@
 """From a design to a goal model's rule: solve, refuse what is unsound, and calibrate."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 import numpy as np
 
-from discrim.arrays import Index, Matrix, Vector
 from discrim.data.design import Design
-from discrim.data.sample import Cases, Sample
-from discrim.errors import NoDiscriminantError, OptionError, listed
+from discrim.errors import OptionError
+from discrim.goal import directions, soundness
 from discrim.goal.calibrate import Scores
-from discrim.goal.conditions import Condition
+from discrim.goal.forms import emphasis, paper_form
 from discrim.goal.intervals import Intervals, interval_program
-from discrim.goal.ordering import Search, search
+from discrim.goal.ordering import search
 from discrim.goal.parts import in_parts
+from discrim.goal.planes import GoalFit, Plane
 from discrim.goal.program import Optimum, Program
 from discrim.goal.space import Space
 from discrim.goal.spec import IntervalSpec, PairSpec, Spec
-from discrim.goal.tiered import Steps
-from discrim.goal.two_groups import emphasis, hyperplane
+from discrim.goal.tiered import Steps, tiered
 from discrim.model.links import Chain, Link, Pairwise
 from discrim.model.rule import Rule
 from discrim.solver import Start
-
-
-@dataclass(frozen=True)
-class Plane:
-    """One score: its optimum, its cut-offs, and a calibrated (slope, offset) for each of them."""
-
-    optimum: Optimum
-    cuts: Vector
-    curves: list[tuple[float, float]]
-    intervals: Intervals | None = None
-
-    @property
-    def labels(self) -> list[str]:
-        return self.optimum.program.labels
-
-    @property
-    def origin_score(self) -> float:
-        """What turns a score or cut-off here into one in the user's own units."""
-        return float(self.optimum.program.space.design.origin @ self.optimum.weights)
-
-    def on_boundary(self) -> Vector:
-        """Each group's weight of cases that lie on a cut-off."""
-        program, found = self.optimum.program, self.optimum
-        close = 1e-7 * np.abs(found.standardized).max()
-        count = partial(_on_cuts, found.weights, self.cuts, close, len(program.space.means))
-        return program.space.cases.total(count)[list(program.order)]
-
-
-def _on_cuts(weights: Vector, cuts: Vector, close: float, g: int, cases: Cases) -> Vector:
-    on = (np.abs(cases.X @ weights - cuts[:, None]) <= close).any(axis=0)
-    return np.bincount(cases.y, cases.w * on, g)
-
-
-@dataclass(frozen=True)
-class GoalFit:
-    spec: Spec
-    rule: Rule
-    planes: list[Plane]
-    search: Search | None = None
-
-    @property
-    def objective(self) -> float:
-        return sum(plane.optimum.objective for plane in self.planes)
-
-    @property
-    def weights(self) -> Matrix:
-        """Shape (planes, features in use)."""
-        return self.rule.weights.T
 
 
 def fit_goal(design: Design, spec: Spec, near: GoalFit | None = None) -> GoalFit:
@@ -81,9 +30,9 @@ def fit_goal(design: Design, spec: Spec, near: GoalFit | None = None) -> GoalFit
     else:
         assert isinstance(spec, PairSpec)
         fit = _fit_pairs(design, spec, near)
-    _refuse_null(fit)
+    soundness.refuse_null(fit)
     for plane in () if spec.tiered else fit.planes:
-        _refuse_collapse(plane)
+        soundness.refuse_collapse(plane)
     return fit
 
 
@@ -94,8 +43,15 @@ def _fit_pairs(design: Design, spec: PairSpec, near: GoalFit | None) -> GoalFit:
     space, planes = Space.of(design), []
     pairs = [(a, b) for a, b in combinations(range(len(owners)), 2) if owners[a] != owners[b]]
     for a, b in pairs:
-        conditions = list(_facing(spec.conditions, sample, owners[[a, b]], len(sample.groups) == 2))
-        program = hyperplane(space, a, b, spec).with_conditions(conditions).with_policy(spec)
+        conditions = list(
+            directions.between(spec.conditions, sample, owners[[a, b]], len(sample.groups) == 2)
+        )
+        pair = space.between(a, b)
+        if spec.tiered:
+            program = tiered(pair, [(a,), (b,)], np.ones(1), spec.penalty)
+        else:
+            program = paper_form(pair, a, b, spec)
+        program = program.with_conditions(conditions).with_policy(spec)
         found = program.solve(_start(program, near))
         cuts, scores = found.others[:1] + found.shift, Scores.of(found)
         if spec.tiered:
@@ -133,7 +89,9 @@ def _fit_intervals(design: Design, spec: IntervalSpec, near: GoalFit | None) -> 
 
     def program(steps: Steps) -> Program:
         found = interval_program(space, steps, spec)
-        found = found.with_conditions([(c, _along(c, found.labels)) for c in spec.conditions])
+        found = found.with_conditions(
+            [(c, directions.along(c, found.labels)) for c in spec.conditions]
+        )
         return found.with_policy(spec) if len(steps) == g else found
 
     ranking = None
@@ -170,81 +128,11 @@ def _with_priors(found: Optimum, scores: Scores) -> list[tuple[float, float]]:
     return [(s, o + b - a) for (s, o), (a, b) in zip(curves, pairwise(priors), strict=True)]
 
 
-def _facing(
-    conditions: Sequence[Condition], sample: Sample, pair: Index, alone: bool
-) -> Iterator[tuple[Condition, int]]:
-    """The conditions on the score that rises along `pair`, each with its direction."""
-    a, b = (sample.groups[j] for j in pair)
-    for c in conditions:
-        if c.toward is None and not alone and not sample.order:
-            raise OptionError(
-                f"With more than two groups, the condition {c.text!r} must say which way the score "
-                f"runs. Name a group, as in '{b}: {c.text}', or give the groups' order."
-            )
-        if c.toward is None:
-            order = sample.groups if alone else sample.order or ()
-            yield c, 1 if order.index(a) < order.index(b) else -1
-        elif c.toward in (a, b) and c.against in (None, a, b):
-            yield c, 1 if c.toward == b else -1
-
-
-def _along(c: Condition, labels: list[str]) -> int:
-    """A condition's direction on one score that rises along `labels`."""
-    if c.toward not in labels:
-        return 1
-    k = labels.index(c.toward)
-    if c.against in labels:
-        return 1 if k > labels.index(c.against) else -1
-    if 0 < k < len(labels) - 1:
-        raise OptionError(
-            f"In the condition {c.text!r}, {c.toward!r} lies between other groups, so the score "
-            f"runs both toward it and away. Name {labels[0]!r} or {labels[-1]!r}."
-        )
-    return 1 if k else -1
-
-
 def _start(program: Program, near: GoalFit | None) -> Start | None:
     for plane in near.planes if near else ():
         old = plane.optimum
         if plane.labels == program.labels and len(old.others) == program.cuts.shape[1]:
-            known = dict(zip(_keys(old.program), old.standardized, strict=True))
-            weights = [known.get(key, 0) for key in _keys(program)]
+            known = dict(zip(old.program.space.design.columns, old.standardized, strict=True))
+            weights = [known.get(key, 0) for key in program.space.design.columns]
             return replace(old.nearby(), z=np.concatenate([weights, old.others]))
     return None
-
-
-def _keys(program: Program) -> list[int]:
-    return list(program.space.design.columns.tolist())
-
-
-def _refuse_null(fit: GoalFit) -> None:
-    if not all(plane.optimum.null for plane in fit.planes):
-        return
-    cause = "the groups have the same means, so no weights separate them. Try other predictors"
-    found = fit.planes[0].optimum
-    if held := [name for name, price in found.prices().items() if abs(price) > 1e-12]:
-        cause = f"the conditions {listed(held)} force every weight to 0. Drop or reverse one"
-    elif fit.spec.tiered and fit.spec.penalty:
-        cause = f"a penalty of {fit.spec.penalty:g} forces every weight to 0. Lower it"
-    elif np.ptp(found.program.space.means, axis=0).max() > 1e-9:
-        cause = (
-            "all weights are 0 at this model's optimum. Try another form, order or normalization"
-        )
-    raise NoDiscriminantError(f"No discriminant found: {cause}.")
-
-
-def _refuse_collapse(plane: Plane) -> None:
-    found = plane.optimum
-    design = found.program.space.design
-    shares = plane.on_boundary() / design.moments.n[list(found.program.order)]
-    if not found.null and (shares > 0.5).all():
-        heavy = np.argsort(-np.abs(found.standardized))[
-            : min(3, np.count_nonzero(found.standardized))
-        ]
-        raise NoDiscriminantError(
-            f"No discriminant found for {listed(plane.labels)}: the rule collapsed onto "
-            f"{listed(design.names[k] for k in heavy)} and leaves at least {shares.min():.0%} of "
-            "each "
-            "group on the boundary. Leave that column out, merge its rare levels, or use form "
-            "'tiered'."
-        )

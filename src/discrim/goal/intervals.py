@@ -1,8 +1,8 @@
 """One score cut into intervals: the paper's Alternatives 1 (`overlap`) and 2 (`inclusion`)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import pairwise, product
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -49,38 +49,43 @@ def interval_program(space: Space, steps: Steps, spec: IntervalSpec) -> Program:
 
 
 def _paper_form(space: Space, steps: Steps, spec: IntervalSpec, c: Vector) -> Program:
-    """After the weights, z holds each group's b^L, each group's b^U, and the α."""
-    g, overlap = len(space.means), spec.form == "overlap"
-    epsilon = float(spec.scale == "margin") if spec.epsilon is None else spec.epsilon
-    cost = c.copy() if overlap else np.tile(c, 1 + spec.each_end)
-    low, high, alpha = np.split(np.eye(2 * g + len(cost)), [g, 2 * g])
-    stray_low, stray_high = (0 * low, 0 * low) if overlap else (alpha[:g], alpha[-g:])
+    """After the weights, z holds each group's L, each group's U, and the α.
 
-    # b^U_j + ε ≤ b^L_(j+1), which only under `overlap` may give way by α_j.
-    rows, bounds, k = [*alpha, *(high - low)], [0.0] * (len(alpha) + g), 0
-    firm = [step for step in steps if len(step) == 1]
-    for (a,), (b,) in pairwise(firm):
-        between = [j for step in steps[steps.index((a,)) + 1 : steps.index((b,))] for j in step]
-        give = alpha[k] * overlap
-        # Whatever the order of the groups between, their gaps add up to this one.
-        rows += [low[b] - high[a] - (high - low)[between].sum(axis=0) + give]
-        bounds += [epsilon * (len(between) + 1)]
-        for x, y in [*product([a], between), *product(between, [b])]:
-            rows, bounds = [*rows, low[y] - high[x] + give], [*bounds, epsilon]
-        if overlap:
+    Below, L, U and α are the unit vectors that pick those out, so sums of them are rows of the LP.
+    """
+    g, order = len(space.means), tuple(j for step in steps for j in step)
+    epsilon = float(spec.scale == "margin") if spec.epsilon is None else spec.epsilon
+    cost = np.tile(c, 2 if spec.each_end else 1)
+    L, U, alpha = np.split(np.eye(2 * g + len(cost)), [g, 2 * g])
+    none = np.zeros_like(L)
+    if spec.form == "overlap":  # the gaps may give way, and the cases may not
+        give, below, above = alpha, none, none
+    else:
+        give, below, above = none, alpha[:g], alpha[-g:]
+
+    side = Terms.at_least(np.vstack([alpha, U - L]), 0)
+    placed = [step[0] for step in steps if len(step) == 1]
+    for a, b in pairwise(placed):
+        k = order.index(a)
+        between = list(order[k + 1 : order.index(b)])
+        # U_a + ε ≤ L_b + α. If groups lie between in an open order, their gaps add up to this.
+        room = L[b] - U[a] - (U - L)[between].sum(axis=0)
+        side += Terms.at_least(room + give[k], epsilon * (len(between) + 1))
+        if between:
+            side += Terms.at_least(
+                np.vstack([L[between] - U[a], L[b] - U[between]]) + give[k], epsilon
+            )
+        if spec.form == "overlap":
             cost[k] = c[k : k + len(between) + 1].min()
-        k += len(between) + 1
 
     def kinds(cases: Cases) -> tuple[Index, Vector]:
         return np.array([cases.y, cases.y + g]), np.tile(np.where(cases.w > 0, np.inf, 0), 2)
 
-    inside = space.rows(
-        np.repeat([1.0, -1.0], g), np.vstack([stray_low - low, stray_high + high]), [0], kinds
-    )
-    side = Terms.at_least(np.hstack([np.zeros((len(rows), space.size)), rows]), bounds)
+    # L − α ≤ score ≤ U + α, for each case in its group.
+    inside = space.rows(np.repeat([1.0, -1.0], g), np.vstack([below - L, U + above]), [0], kinds)
+    side = replace(side, A=np.pad(side.A, [(0, 0), (space.size, 0)]))
     lp = TallLP(np.concatenate([np.zeros(space.size + 2 * g), cost]), inside, side)
-    order = tuple(j for step in steps for j in step)
-    cuts = np.array([(high[a] + low[b]) / 2 for a, b in pairwise(order)])
+    cuts = np.array([(U[a] + L[b]) / 2 for a, b in pairwise(order)])
     weights = guessed(space, steps)[: space.size]
     means = space.means @ weights
     return Program(space, order, lp, cuts, Start(np.concatenate([weights, means, means, 0 * cost])))

@@ -14,7 +14,8 @@ from discrim.arrays import Matrix, Vector
 from discrim.data.design import Design
 from discrim.data.sample import Cases
 from discrim.errors import DiscrimError
-from discrim.goal.fit import GoalFit, Plane, fit_goal
+from discrim.goal.fit import fit_goal
+from discrim.goal.planes import GoalFit, Plane
 from discrim.goal.program import Limit
 from discrim.goal.spec import PairSpec
 from discrim.solver import Rows, Status

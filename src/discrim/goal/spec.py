@@ -72,15 +72,23 @@ class PairSpec(Spec):
     parts: int | Mapping[Any, int] | str | None = None
 
     def __post_init__(self) -> None:
-        only = {"h": "ABCD", "k": "ABCD", "pool": "AC"}
+        only = {"h": list("ABCD"), "k": list("ABCD"), "pool": ["A", "C"]}
         self._check(["tiered", *"ABCD"], ["means", "boundary", "margin"], only)
-        for option, shared in (("h", self.form in "BD"), ("k", self.form in "CD")):
+        for option, shared in (("h", self.one_alpha), ("k", self.one_d)):
             if shared and isinstance(getattr(self, option), str):
                 raise OptionError(
                     f"Form {self.form} has one {option} for all cases. Give a number."
                 )
         if self.parts is not None and self.policy.groups:
             raise OptionError("Policy cases cannot be combined with parts. Leave one out.")
+
+    @property
+    def one_alpha(self) -> bool:
+        return self.form in ("B", "D")
+
+    @property
+    def one_d(self) -> bool:
+        return self.form in ("C", "D")
 
 
 @dataclass(frozen=True, kw_only=True)

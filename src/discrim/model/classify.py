@@ -98,7 +98,7 @@ def judge_all(model: "Model", data: Any, answer: Callable[[Judgement], Matrix]) 
 def added_columns(model: "Model") -> list[str]:
     card = model.scorecard
     reasons = min(card.reasons, len(model.schema.variables)) if card else 0
-    marks = ["points"] * bool(card) + [f"reason_{r + 1}" for r in range(reasons)]
+    marks = (["points"] if card else []) + [f"reason_{r + 1}" for r in range(reasons)]
     return ["predicted", *(f"p_{label}" for label in model.groups), *marks, "note"]
 
 

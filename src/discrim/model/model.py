@@ -97,8 +97,7 @@ class Model(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=T
         return (
             f"This rule's accuracy in {v.stage} was {v.accuracy:.1%} (95% interval {v.low:.1%} to "
             f"{v.high:.1%}); the largest group's share was {v.baseline:.1%}."
-            + " It was not shown to beat chance."
-            * (not v.better_than_chance)
+            + (" It was not shown to beat chance." if not v.better_than_chance else "")
         )
 
     def to_json(self) -> bytes:

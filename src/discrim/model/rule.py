@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from discrim.arrays import Matrix, Vector
+from discrim.arrays import Mask, Matrix, Vector
 from discrim.data.design import Design
 from discrim.data.schema import Category, Schema
 from discrim.model.algebra import Algebra, Value, total
@@ -95,13 +95,19 @@ class Judgement:
         return self.ops.let("choice", self.ops.first(self.merits, best - TIE))
 
 
+def retained(design: Design) -> Mask:
+    """The features that a model keeps: all of each variable in use, but no level without cases."""
+    schema = design.schema
+    unseen = [f.level is not None for f in schema.features] & (design.whole.mean == 0)
+    return np.asarray(np.isin(schema.owners, schema.owners[design.columns]) & ~unseen)
+
+
 def over_schema(design: Design, rule: Rule) -> tuple[Schema, Rule]:
     """A rule over a design's features, restated over just the variables and levels it knows."""
-    old, seen = design.schema, design.whole.mean > 0
+    old = design.schema
     if old.plain and np.array_equal(design.columns, np.arange(len(old.variables))):
         return old, rule
-    used = np.isin(old.owners, old.owners[design.columns])
-    kept = used & [f.level is None or seen[k] for k, f in enumerate(old.features)]
+    kept = retained(design)
     variables = []
     for j in np.unique(old.owners[kept]):
         v = old.variables[j]

@@ -36,61 +36,56 @@ def _measures(model: Model, schema: Schema, cases: Cases) -> Matrix:
 
 def _census(
     model: Model, schema: Schema, edges: list[tuple[float, ...]], cases: Cases
-) -> tuple[Vector, ...]:
+) -> tuple[tuple[Vector, ...], list[Matrix]]:
+    """Each measure's weight in each of its bins, and its least and greatest value."""
     measures = _measures(model, schema, cases)
-    return tuple(
-        np.bincount(bins(e, x), cases.w, len(e) + 2) for e, x in zip(edges, measures, strict=True)
-    )
+    binned = zip(edges, measures, strict=True)
+    low = np.fmin.reduce(measures, axis=1, initial=np.inf)
+    high = np.fmax.reduce(measures, axis=1, initial=-np.inf)
+    return tuple(np.bincount(bins(e, x), cases.w, len(e) + 2) for e, x in binned), [
+        np.array([low, high])
+    ]
 
 
 def spreads(model: Model, sample: Sample, some: Cases) -> list[Spread]:
     """Of each variable and then of the score. Numbers are cut at the deciles of `some` cases."""
-    schema = sample.schema
+    measures = _measures(model, sample.schema, some)
     deciles = quantiles(
-        InMemory([some]), lambda c: (_measures(model, schema, c).T, c.w), np.arange(1, 10) / 10
+        InMemory([some]), lambda cases: (measures.T, cases.w), np.arange(1, 10) / 10
     )
-    counts = [len(v.levels) if isinstance(v, Category) else 0 for v in model.schema.variables]
-    counts.append(len(model.groups) * (len(model.groups) > 2))
-    edges = [
-        tuple(
-            (np.arange(count - 1) + 0.5 if count else np.unique(cuts[np.isfinite(cuts)])).tolist()
-        )
-        for count, cuts in zip(counts, deciles, strict=True)
-    ]
+    levels = [len(v.levels) if isinstance(v, Category) else 0 for v in model.schema.variables]
+    levels.append(len(model.groups) if len(model.groups) > 2 else 0)
+    edges = list(map(_edges, levels, deciles))
+    weights, ranges = sample.cases.total(partial(_census, model, sample.schema, edges))
+    # A variable that is always blank has no range.
+    low = np.nan_to_num(np.min(ranges, axis=0)[0], posinf=0).tolist()
+    high = np.nan_to_num(np.max(ranges, axis=0)[1], neginf=0).tolist()
+    shares = (tuple((w / w.sum()).tolist()) for w in weights)
+    return list(map(Spread, low, high, edges, shares))
 
-    def describe(cases: Cases) -> tuple[tuple[Vector, ...], list[Matrix]]:
-        X = cases.X if (cases.w > 0).all() else cases.X[cases.w > 0]
-        ends = [
-            np.fmin.reduce(X, axis=0, initial=np.inf),
-            np.fmax.reduce(X, axis=0, initial=-np.inf),
-        ]
-        return _census(model, schema, edges, cases), [np.array(ends)]
 
-    weights, ends = sample.cases.total(describe)
-    used = [schema.names.index(name) for name in model.schema.names]
-    low, high = (
-        [*np.nan_to_num(x[used], posinf=0, neginf=0).tolist(), 0.0]
-        for x in (np.min(ends, axis=0)[0], np.max(ends, axis=0)[1])
-    )
-    return [
-        Spread(a, b, e, tuple((w / w.sum()).tolist()))
-        for a, b, e, w in zip(low, high, edges, weights, strict=True)
-    ]
+def _edges(levels: int, deciles: Vector) -> tuple[float, ...]:
+    cuts = np.arange(levels - 1) + 0.5 if levels else np.unique(deciles[np.isfinite(deciles)])
+    return tuple(cuts.tolist())
 
 
 def stability(model: Model, sample: Sample) -> dict[str, float]:
-    """The population stability index Σ (new − old)·ln(new/old) of the score and each variable."""
+    """The population stability index of the score and of each variable."""
     if model.score_spread is None:
         return {}
     known = [*model.spreads, model.score_spread]
-    weights = sample.cases.total(partial(_census, model, sample.schema, [s.edges for s in known]))
-    found = []
-    for spread, w in zip(known, weights, strict=True):
-        # Rows left out of training for their blanks are no sign of drift.
-        old, w = (
-            (np.array(spread.shares), w) if model.fill else (np.array(spread.shares[:-1]), w[:-1])
-        )
-        floor = 0.5 / max(w.sum(), 1)  # half a case, so that an empty bin has a logarithm
-        new, old = np.maximum(w / (w.sum() or 1), floor), np.maximum(old, floor)
-        found.append(float((new - old) @ np.log(new / old)))
-    return dict(zip(["(score)", *model.schema.names], [found[-1], *found[:-1]], strict=True))
+    edges = [spread.edges for spread in known]
+    weights, _ = sample.cases.total(partial(_census, model, sample.schema, edges))
+    # Rows that were left out of training for their blanks are no sign of drift.
+    counted = slice(None if model.fill else -1)
+    *variables, score = (
+        _index(np.array(spread.shares[counted]), w[counted])
+        for spread, w in zip(known, weights, strict=True)
+    )
+    return {"(score)": score} | dict(zip(model.schema.names, variables, strict=True))
+
+
+def _index(old: Vector, weights: Vector) -> float:
+    floor = 0.5 / max(weights.sum(), 1)  # half a case, so that an empty bin has a logarithm
+    new, old = np.maximum(weights / (weights.sum() or 1), floor), np.maximum(old, floor)
+    return float((new - old) @ np.log(new / old))

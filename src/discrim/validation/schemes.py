@@ -118,8 +118,8 @@ def leave_one_out(
     if shortcut is None and sample.rows > MOST_REFITS:
         raise OptionError(
             f"This method has no closed form for leave-one-out, and {sample.rows:,} refits are "
-            "over "
-            f"the limit of {MOST_REFITS:,}. Use k-fold validation, which answers the same question."
+            f"over the limit of {MOST_REFITS:,}. Use k-fold validation, which answers the same "
+            "question."
         )
     rows = sample.cases.total(
         lambda c: (c.row[np.isnan(shortcut(c)[0])] if shortcut else c.row).tolist()

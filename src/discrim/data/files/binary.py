@@ -41,7 +41,7 @@ def read_excel(path: Path, sheet: str | None, header_row: int | None) -> Found:
     notes = []
     if sheet is None:
         sheet = next((name for name in names if load(name, n_rows=HEAD).width > 1), names[0])
-        notes += [f"Read sheet {sheet!r}; choose another with --sheet."] * (len(names) > 1)
+        notes += [f"Read sheet {sheet!r}; choose another with --sheet."] if len(names) > 1 else []
     sheet = find(sheet, names, "sheet")
     texts, values = (
         load(sheet, dtypes="string").to_polars(),
@@ -80,4 +80,4 @@ def read_statistical(path: Path, reader: str, encoding: str | None) -> Found:
     }
     notes = [f"Took {listed(nominal)} as categories, by their value labels; --numeric overrides."]
     details = {"labels": labels, "nominal": frozenset(nominal), "orders": orders}
-    return Found(table.columns, [table.clone], 0, notes * bool(nominal), details)
+    return Found(table.columns, [table.clone], 0, (notes if nominal else []), details)

@@ -66,7 +66,9 @@ class Layout:
 
     @property
     def notes(self) -> list[str]:
-        return [f"Skipped {counted(self.header, 'line')} above the header."] * (self.header > 0)
+        return (
+            [f"Skipped {counted(self.header, 'line')} above the header."] if self.header > 0 else []
+        )
 
     def table(self, grid: pl.DataFrame) -> pl.DataFrame:
         """The named columns of rows from below the header, without the empty rows."""

@@ -83,7 +83,7 @@ def _excel(frames: Iterable[pl.DataFrame], path: Path) -> None:
         for frame in frames:
             if max(row, 1) + len(frame) > EXCEL_ROWS:
                 raise OptionError(f"A sheet holds {EXCEL_ROWS:,} rows. Write CSV or Parquet.")
-            for cells in [frame.columns] * (row == 0) + frame.rows():
+            for cells in ([frame.columns] if row == 0 else []) + frame.rows():
                 for column, cell in enumerate(cells):
                     write_cell(sheet, row, column, _as_typed(cell) if row else cell)
                 row += 1

@@ -131,7 +131,9 @@ def cost(
         )
         percent(ax.xaxis, *([] if priced else [ax.yaxis]))
 
-    guide = f"In {stage}." + " The dashed line is the rule's own cut-off." * (own is not None)
+    guide = f"In {stage}." + (
+        " The dashed line is the rule's own cut-off." if own is not None else ""
+    )
     return Chart(f"{'Cost' if priced else 'Errors'} against the cut-off", guide, draw)
 
 

@@ -25,7 +25,7 @@ def importance(shares: Mapping[str, float], guide: str) -> Chart:
         ax.tick_params(axis="y", length=0)
         percent(ax.xaxis)
 
-    guide += f" The first {MOST_BARS} of {len(shares)}." * (len(shares) > MOST_BARS)
+    guide += f" The first {MOST_BARS} of {len(shares)}." if len(shares) > MOST_BARS else ""
     return Chart("Importance", guide, draw, max(2, 0.9 + 0.23 * len(top)))
 
 
@@ -64,9 +64,8 @@ def scores(
         ax.tick_params(axis="y", length=0)
         ax.spines["left"].set_visible(False)
 
-    guide = (
-        "The training cases, each group on its own scale."
-        + " Dashed lines are the rule's cut-offs." * bool(cuts)
+    guide = "The training cases, each group on its own scale." + (
+        " Dashed lines are the rule's cut-offs." if cuts else ""
     )
     return Chart("Scores by group", guide, draw, min(8, max(3.2, 1 + 0.42 * len(groups))))
 
@@ -144,9 +143,8 @@ def boundaries(
         _plane(ax, points, cases, groups, assign, singly, np.empty((0, 2)))
         ax.set(xlabel=short(names[0], 44), ylabel=short(names[1], 36))
 
-    guide = (
-        "Shading shows where a case is assigned."
-        + " Each ellipse holds about 90% of a group." * (not singly)
+    guide = "Shading shows where a case is assigned." + (
+        " Each ellipse holds about 90% of a group." if not singly else ""
     )
     return Chart("Boundaries", guide, draw, 4.4)
 

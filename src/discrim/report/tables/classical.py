@@ -124,8 +124,7 @@ def wilks(design: Design, axes: Canonical, selected: bool) -> Table:
         "Wilks' lambda",
         "Whether these functions together separate the groups; the first row tests the whole rule, "
         "also by Rao's F."
-        + " The variables were selected, so these p-values are too small."
-        * selected,
+        + (" The variables were selected, so these p-values are too small." if selected else ""),
         ["Functions", "Wilks' lambda", "χ²", "df", "p", "Rao's F", "df1", "df2", "p of F"],
         (
             [

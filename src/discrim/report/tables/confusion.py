@@ -29,7 +29,7 @@ def _titled(title: str, stage: str) -> str:
 
 
 def counts(matrix: ConfusionMatrix, stage: str) -> Table:
-    lost = [matrix.unscored] * bool(matrix.unscored.any())
+    lost = [matrix.unscored] if matrix.unscored.any() else []
     body = np.column_stack([matrix.counts, *lost, matrix.sizes])
     rates = [*np.where(matrix.sizes > 0, matrix.hit_rates, np.nan), matrix.accuracy]
     return Table.of(

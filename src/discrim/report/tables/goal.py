@@ -6,8 +6,8 @@ import numpy as np
 
 from discrim.arrays import Matrix
 from discrim.goal import sensitivity
-from discrim.goal.fit import GoalFit, Plane
 from discrim.goal.ordering import Search
+from discrim.goal.planes import GoalFit, Plane
 from discrim.report.table import Count, Percent, Table
 
 
@@ -110,7 +110,7 @@ def boundary_cases(fit: GoalFit) -> Table:
         return [
             plane_name(plane),
             len(rows),
-            ", ".join(map(str, rows[:200])) + ", …" * (len(rows) > 200),
+            ", ".join(map(str, rows[:200])) + (", …" if len(rows) > 200 else ""),
         ]
 
     guide = (

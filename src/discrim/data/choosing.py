@@ -1,0 +1,85 @@
+"""Which columns are fit to use. Unless the user named the predictors, the unfit are left out."""
+
+from collections import defaultdict
+from functools import partial
+
+import polars as pl
+
+from discrim.data import limits
+from discrim.data.account import Account
+from discrim.data.cells import Column, Kind
+from discrim.data.roles import Roles
+from discrim.data.sample import Missing
+from discrim.data.source import Source
+from discrim.data.survey import Summary
+from discrim.errors import DataError, folded, listed
+
+UNFIT = {
+    "blank": "it is empty",
+    "date": "it holds dates; turn them into numbers, such as days since, or name it as categorical",
+    "other": "it holds neither numbers nor text",
+}
+
+
+def kinds_of(source: Source, roles: Roles) -> dict[str, Kind]:
+    """What each candidate predictor holds: as the user or the file says, or else by its cells."""
+    said: dict[str, Kind] = dict.fromkeys(source.nominal, "text")
+    said |= dict.fromkeys(roles.numeric, "number")
+    said |= dict.fromkeys(roles.categorical, "text")
+    kinds = {name: said.get(name, "blank") for name in roles.predictors or ()}
+
+    def unknown() -> list[Column]:
+        return [Column(name, source.missing_codes) for name in kinds if kinds[name] == "blank"]
+
+    kinds |= source.pieces.first(partial(_kinds, unknown()))
+    if unknown():  # blank so far, but their values may come later
+        for later in source.pieces.each(partial(_kinds, unknown())):
+            kinds |= {name: kind for name, kind in later.items() if kinds[name] == "blank"}
+    return kinds
+
+
+def _kinds(columns: list[Column], frame: pl.DataFrame) -> dict[str, Kind]:
+    return {column.name: column.kind(frame) for column in columns}
+
+
+def unlike_a_predictor(column: Summary, missing: Missing) -> str | None:
+    if not column.filled:
+        return UNFIT["blank"]
+    if missing == "drop" and column.filled < column.rows / 2:
+        return f"it is {1 - column.filled / column.rows:.0%} empty"
+    return "it looks like an identifier" if column.identifies else None
+
+
+def inspect(name: str, column: Summary, is_group: bool, account: Account) -> None:
+    """Refuse a column in use that cannot be used, and remark on one that looks odd."""
+    if column.faults:
+        rows, values = zip(*column.faults, strict=True)
+        where = f"row {rows[0]}" if len(rows) == 1 else f"rows {listed(rows[:8])}"
+        raise DataError(
+            f"Column {name!r}, {where}{(' and later' if len(rows) > 8 else '')}: {values[0]!r} is "
+            "not a finite number. Correct the cell, or list it in --missing-codes. If the column "
+            "holds categories, name it in --categorical."
+        )
+    if not column.filled and column.rows:
+        raise DataError(f"Column {name!r} is empty. Fill it in, or use another.")
+    if is_group and len(column.levels) > limits.GROUPS:
+        raise DataError(
+            f"Column {name!r} has more than {limits.GROUPS} different values, the limit on "
+            "groups. Name the column that holds each case's group."
+        )
+    if len(column.levels) > limits.LEVELS:
+        raise DataError(
+            f"Column {name!r} has more than {limits.LEVELS:,} different values, the limit for a "
+            "category. Merge its levels, or leave it out with --exclude."
+        )
+    if column.padded:
+        account.notes.append(f"Trimmed the spaces around some values of {name!r}.")
+    spellings = defaultdict(list)
+    for level, count in column.levels.most_common():
+        spellings[folded(level)].append(f"{level!r} ({count})")
+    account.warnings += [
+        f"Column {name!r} has spellings that differ only in case or spacing, kept apart: "
+        f"{', '.join(alike)}. If they are the same, spell them alike."
+        for alike in spellings.values()
+        if len(alike) > 1
+    ]
