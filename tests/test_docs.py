@@ -13,7 +13,7 @@ from helpers import ROOT
 
 import discrim
 from discrim.analysis.options import KINDS
-from discrim.cli.commands import Printing
+from discrim.cli.parameters import Printing
 from discrim.data.files import Reading
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

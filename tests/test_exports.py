@@ -39,6 +39,7 @@ MODELS = {
     "scaled": ("scaled", {"method": "goal"}),
     "odd text": ("odd_text", {}),
     "coded levels": ("numeric_labels", {"categorical": "rating"}),
+    "missing codes": ("base", {"missing_codes": "7,North", "missing": "level"}),
     "hostile": (None, {}),
     "scorecard": (CREDIT, {"method": "goal", **SCORECARD}),
     "lda scorecard": (CREDIT, SCORECARD | {"scorecard": "bad"}),
@@ -154,6 +155,18 @@ def test_postgres(name, postgres, tmp_path):
     with psycopg.connect(postgres) as connection:
         run_sql(name, "postgres", connection, tmp_path)
         connection.rollback()
+
+
+def test_sqlite_reads_its_own_truth_values(tmp_path):
+    table = pl.read_csv(CASES / "base.csv").select("group", "spend", old=pl.col("age") > 40)
+    model, connection = (
+        analyze(table.cast({"old": str}), "group").model,
+        sqlite3.connect(":memory:"),
+    )
+    table.to_pandas().to_sql("cases", connection)
+    export_model(model, tmp_path / "q.sql", dialect="sqlite")
+    rows = sorted(connection.execute((tmp_path / "q.sql").read_text()))
+    assert [row[4] for row in rows] == model.predict(table).tolist()
 
 
 def test_sqlite_does_not_take_stray_text_for_zero(tmp_path):

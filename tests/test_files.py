@@ -2,6 +2,7 @@
 
 import gzip
 import re
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -218,3 +219,92 @@ def test_output_formats_keep_cells_as_typed(cli, ending):
 def test_limits(table, options, message):
     with pytest.raises(ValueError, match=message):
         analyze(table, "group", **options)
+
+
+@pytest.mark.parametrize("word", ["Don’t know", "£10–£20", "Très satisfait"])
+def test_western_text_is_not_taken_for_a_lookalike_encoding(word, tmp_path):
+    (tmp_path / "t.csv").write_bytes(CLEAN.replace("Süd", word).encode("cp1252"))
+    assert word in analyze(tmp_path / "t.csv", "group").model.schema.variables[-1].levels
+
+
+def test_an_identifier_with_gaps_is_left_out_but_a_mere_distinct_number_is_not():
+    rng, table = np.random.default_rng(0), BASE.sort("group")
+    table = table.with_columns(
+        row=np.sort(rng.choice(200, 120, replace=False)),
+        income=rng.choice(50_000, 120, replace=False),
+        opened=pl.format("0{}JAN2020", "rating"),
+        waited=pl.duration(days="rating"),
+    )
+    found = analyze(table.to_pandas(), "group")
+    assert found.to_dict()["left_out"].keys() == {"row", "opened", "waited"}
+    assert "income" in found.variables
+
+
+def test_the_answers_of_an_earlier_rule_are_not_predictors():
+    scored = analyze(BASE, "group").model.classify(BASE)
+    assert_allclose(weights(scored), weights(BASE))
+
+
+def test_na_as_a_group_is_remarked_on():
+    table = BASE.with_columns(BASE["group"].clone().scatter([0, 1, 2], "NA"))
+    assert "--missing-codes NA" in analyze(table, "group").warnings[0]
+
+
+def test_a_model_reads_new_cases_by_the_training_files_codebook(cli):
+    codes = BASE.with_columns(
+        pl.col("region").rank("dense").cast(int), pl.col("rating").replace(7, 99)
+    )
+    regions = dict(enumerate(sorted(set(BASE["region"])), 1))
+    scale = {k: f"grade {k}" for k in range(1, 7)} | {99: "refused"}
+    pyreadstat.write_sav(
+        codes,
+        "t.sav",
+        column_labels={"rating": "How do you rate us?"},
+        variable_value_labels={"region": regions, "rating": scale},
+        variable_measure={"rating": "ordinal"},
+        missing_ranges={"rating": [99]},
+    )
+    codes.write_csv("codes.csv")
+    worded = codes.with_columns(BASE["region"], pl.col("rating").replace_strict(scale))
+    worded.write_csv("labels.csv")
+    cli("fit", "t.sav", "--group", "group", "-o", "labelled")
+    cli(
+        "fit",
+        "codes.csv",
+        "--group",
+        "group",
+        "--categorical",
+        "region",
+        "--missing-codes",
+        99,
+        "-o",
+        "coded",
+    )
+    assert "How do you rate us?" in Path("labelled/report.html").read_text()
+    answers = set()
+    for job in [
+        "labelled t.sav",
+        "labelled codes.csv",
+        "labelled labels.csv",
+        "coded t.sav",
+        "coded codes.csv",
+    ]:
+        cli("classify", *job.split(), "-o", "out.csv")
+        answers.add(tuple(as_text("out.csv")["predicted"]))
+        assert as_text("out.csv")["rating"].equals(codes["rating"].cast(str)) or "labels" in job
+    (predicted,) = answers
+    assert [x is None for x in predicted] == (BASE["rating"] == 7).to_list()
+
+
+def test_two_codes_with_one_label_stay_two_groups(tmp_path):
+    coded = BASE.with_columns(pl.col("group").rank("dense").cast(int))
+    labels = {"group": {1: "Other", 2: "Other", 3: "Top"}}
+    pyreadstat.write_sav(coded, tmp_path / "t.sav", variable_value_labels=labels)
+    assert analyze(tmp_path / "t.sav", "group").groups == ("Other (1)", "Other (2)", "Top")
+
+
+def test_long_whole_numbers_survive_a_workbook(cli):
+    BASE.with_columns(id=pl.int_range(120) + 10**17).write_parquet("in.parquet")
+    analyze(BASE, "group").model.save("m.json")
+    cli("classify", "m.json", "in.parquet", "-o", "out.xlsx")
+    assert openpyxl.load_workbook("out.xlsx").active["H3"].value == str(10**17 + 1)

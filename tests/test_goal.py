@@ -260,3 +260,42 @@ def test_options_of_another_form_are_refused():
             GoalDiscriminant(**options).fit(X, y)
     with pytest.raises(OptionError, match="row 1, h is below k"):
         GoalDiscriminant(form="A", h=1, k=2).fit(pl.DataFrame(X), y)
+
+
+def test_a_copy_of_a_column_cannot_escape_its_sign():
+    X, y = blobs(200, 2, gap=0)
+    table = frame(X - y[:, None], y).with_columns(yearly=pl.col("x1") * 12)
+    found = analyze(table, "group", method="goal", raises="g1: yearly")
+    assert found.variables == ["x0", "yearly"]
+    assert found.tables["weights"].rows[1] == ["yearly", 0]
+
+
+def test_a_condition_on_a_weight_that_is_not_in_the_rule_is_remarked_on():
+    found = analyze(
+        CREDIT,
+        "group",
+        method="goal",
+        constraints=["home[owner] >= 0", "home[owner] >= home[rent]"],
+        validation="none",
+    )
+    assert [w for w in found.warnings if "weighs 0" in w] == [found.warnings[0]]
+    assert "'home[owner] >= 0'" in found.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [GoalDiscriminant(form="A"), GoalDiscriminant(form="D"), IntervalDiscriminant(form="overlap")],
+    ids=repr,
+)
+def test_equal_means_give_no_discriminant_in_the_papers_forms(model):
+    with pytest.raises(NoDiscriminantError, match="means are the same"):
+        model.fit(*xy(CASES / "identical_means.csv"))
+
+
+def test_a_weightless_case_has_no_say_in_the_default_h():
+    X, y = blobs(60, 2)
+    w, k = np.arange(60) > 0, np.where(np.arange(60) > 0, 1, 100)
+    found = GoalDiscriminant(form="A", k=k).fit(X, y, w)
+    assert found.objective_ == pytest.approx(
+        GoalDiscriminant(form="A").fit(X[1:], y[1:]).objective_
+    )

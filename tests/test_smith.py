@@ -1,6 +1,8 @@
 """Smith's figures, and the sound tests that stand beside them."""
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from helpers import DATA, numbers
 from numpy.testing import assert_allclose
@@ -60,8 +62,6 @@ def test_his_importance_table():
 
 
 def test_only_the_origin_free_shares_survive_a_change_of_origin():
-    import polars as pl
-
     iris = pl.read_csv(DATA / "oracles/iris/data.csv")
     before, after = (
         numbers(analyze(t, "group").tables["smith"])
@@ -130,13 +130,14 @@ def test_what_is_no_confusion_matrix_is_refused(counts):
         ",buyer,other\nbuyer,22,11\nother,66,199\n",
         "actual;buyer;other\nother;66;199\nbuyer;22;11\n",
         "buyer,other\n22,11\n66,199\n",
+        ",buyer,other,All\nbuyer,22,11,33\nother,66,199,265\nTotal,88,210,298\n",
         "actual,predicted\n"
         + "buyer,buyer\n" * 22
         + "buyer,other\n" * 11
         + "other,buyer\n" * 66
         + "other,other\n" * 199,
     ],
-    ids=["counts", "rows in another order", "no row names", "labels"],
+    ids=["counts", "rows in another order", "no row names", "totals", "labels"],
 )
 def test_the_command(cli, tmp_path, text):
     (tmp_path / "t.csv").write_text(text)
@@ -144,3 +145,18 @@ def test_the_command(cli, tmp_path, text):
         69.584, abs=5e-4
     )
     assert "but no more accurate than calling every case 'other'" in cli("confusion", "t.csv").out
+
+
+def test_tables_that_could_be_misread(cli, tmp_path):
+    (tmp_path / "long.csv").write_text("actual,predicted,n\na,a,22\na,b,11\nb,a,66\nb,b,199\n")
+    assert cli("confusion", "long.csv").refused("--frequency")
+    assert cli("confusion", "long.csv", "--frequency", "n", "--json").json["accuracy"] == 221 / 298
+    for text in ("22,11\n66,199\n", "actual,predicted\n1,True\n0,False\n1,True\n"):
+        (tmp_path / "t.csv").write_text(text)
+        assert cli("confusion", "t.csv").refused("no label in common")
+
+
+def test_a_pandas_crosstab_is_read_by_its_labels():
+    y = pd.Series(list("aabbbc"))
+    assert ConfusionMatrix(pd.crosstab(y, y).iloc[:, ::-1]).accuracy == 1
+    assert ConfusionMatrix(pd.crosstab(y, y, margins=True)).labels == ["a", "b", "c"]

@@ -82,6 +82,14 @@ def test_agrees_with_highs_on_the_whole_problem(shape, seed):
         assert (side.A @ found.z >= side.r - 1e-7)[np.isinf(side.high)].all()
 
 
+def test_an_empty_condition_that_cannot_hold_is_infeasible():
+    c, A, goals, u, side = problem("overlap", 0)
+    assert (
+        solve(tall(c, A, goals, u, side + Terms.equal(0 * c, 1)), small=0).status
+        is Status.INFEASIBLE
+    )
+
+
 def test_the_shapes_reach_every_verdict():
     found = {solve(tall(*problem(s, k))).status for s in SHAPES[-2:] for k in range(6)}
     assert found == set(Status)

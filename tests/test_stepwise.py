@@ -6,8 +6,16 @@ import numpy as np
 import pytest
 from helpers import CASES, blobs, frame, xy
 from scipy import stats
+from sklearn.model_selection import GridSearchCV
 
-from discrim import GoalDiscriminant, LinearDiscriminant, OptionError, Stepwise, analyze
+from discrim import (
+    DiscrimError,
+    GoalDiscriminant,
+    LinearDiscriminant,
+    OptionError,
+    Stepwise,
+    analyze,
+)
 
 
 def scatter(X, y):
@@ -117,3 +125,41 @@ def test_tolerance_keeps_a_near_copy_out():
 def test_settings_that_could_cycle_are_refused():
     with pytest.raises(OptionError, match="as hard to enter as to stay"):
         Stepwise(f_enter=2, f_remove=3)
+
+
+def test_variables_that_share_their_blanks_can_all_enter():
+    X, y = blobs(400, 2, gap=0)
+    X = X + y[:, None]
+    X[:8] = np.nan
+    assert sorted(analyze(frame(X, y), "group", stepwise=True, missing="level").variables) == [
+        "x0",
+        "x1",
+    ]
+
+
+def test_a_grid_search_can_set_the_selections_fields():
+    X, y = blobs(200, 3, gap=0)
+    search = GridSearchCV(LinearDiscriminant(stepwise=True), {"stepwise__max_variables": [1, 3]})
+    assert len(search.fit(X + 1.5 * y[:, None], y).best_estimator_.variables_) == 3
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"folds": 2.5},
+        {"knots": "3"},
+        {"weight": np.ones(120)},
+        {"costs": [[0, 1]]},
+        {"keep": "wave"},
+        {"priors": {"Loyal": "a"}},
+        {"stepwize": True},
+    ],
+    ids=lambda options: next(iter(options)),
+)
+def test_an_option_of_the_wrong_kind_is_a_plain_error(options):
+    with pytest.raises(DiscrimError):
+        analyze(CASES / "constant.csv", "group", **options)
+
+
+def test_an_empty_list_to_keep_does_not_turn_selection_on():
+    assert "steps" not in analyze(CASES / "base.csv", "group", keep=[]).tables

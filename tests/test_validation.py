@@ -3,12 +3,20 @@
 import numpy as np
 import polars as pl
 import pytest
-from helpers import CASES, CREDIT, blobs, frame
+from helpers import CASES, CREDIT, DATA, blobs, frame
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import ks_2samp, multivariate_normal
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
-from discrim import GoalDiscriminant, LinearDiscriminant, Stepwise, analyze, compare, validate
+from discrim import (
+    GoalDiscriminant,
+    LinearDiscriminant,
+    OptionError,
+    Stepwise,
+    analyze,
+    compare,
+    validate,
+)
 from discrim.validation.folds import FOLD
 
 
@@ -181,3 +189,71 @@ def test_unscorable_cases_and_unknown_groups_count_as_missed():
         check = validate(model, CASES / f"{name}.csv")
         assert check.validated.accuracy == pytest.approx(107 / total)
         assert "missed" in check.warnings[0]
+
+
+@pytest.mark.parametrize("validation", ["kfold", "holdout", "loo"])
+def test_a_table_of_counts_validates_as_its_cases_would(validation):
+    cells = pl.DataFrame({"x": [0, 0, 1, 1], "group": list("abab"), "n": [400, 100, 100, 400]})
+    found = analyze(cells, "group", frequency="n", validation=validation).validated
+    assert found.accuracy == pytest.approx(0.8, abs=0.05)
+    assert found.better_than_chance
+    housing = analyze(
+        DATA / "oracles/housing/data.csv", "group", frequency="weight", validation=validation
+    ).validated
+    assert housing.accuracy == pytest.approx(0.49, abs=0.04)
+    assert housing.better_than_chance
+
+
+def test_a_table_of_counts_of_noise_seldom_passes():
+    def passes(seed):
+        rng = np.random.default_rng(seed)
+        cases = frame(rng.integers(0, 2, (400, 3)), rng.integers(0, 2, 400))
+        table = cases.group_by(pl.all()).len().sort(pl.all())
+        return analyze(table, "group", frequency="len").validated.better_than_chance
+
+    assert sum(map(passes, range(100))) <= 7
+
+
+def test_weighted_cases_that_differ_are_held_out_whole():
+    cases, _ = out_of_fold(analyze(CASES / "weights_integer.csv", "group", frequency="weight"))
+    assert len(cases.y) == 120
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"method": "goal", "order": "g1,g0,Z", "constraints": "x0 <= 0"},
+        {"method": "goal", "parts": "Z=1,g0=2"},
+        {"method": "interval", "order": "Z,g0,g1", "lowers": "Z: x0", "c": "1,2"},
+        {"method": "interval", "order": "Z,g0,g1", "form": "overlap"},
+        {"method": "interval", "order": "Z,g0,g1", "form": "inclusion", "c": "Z=2"},
+    ],
+    ids=str,
+)
+def test_a_fold_that_lacks_a_group_is_the_same_analysis(options):
+    X, y = blobs(40, 1, gap=0)
+    table = frame(X + 8 * y[:, None], y).vstack(pl.DataFrame({"x0": -9.0, "group": "Z"}))
+    found = analyze(table, "group", validation="loo", **options).validated
+    assert not found.failures
+    assert found.confusion.counts[0].tolist() == [0, 1, 0]
+    assert found.accuracy > 0.9
+
+
+def test_a_fold_with_no_rule_is_guessed_and_named():
+    X, y = blobs(100, 2, gap=2)
+    X[y == 1, 1] = np.arange(50) == 0
+    found = analyze(frame(X, y), "group", method="qda")
+    assert found.validated.confusion.unscored.sum() == 0
+    assert "1 fold had no rule" in found.warnings[0]
+
+
+def test_saved_models_with_different_costs_need_common_ones():
+    models = [analyze(CREDIT, "group", costs=costs).model for costs in (None, "bad:good=5")]
+    with pytest.raises(OptionError, match="different costs"):
+        compare(CREDIT, models=models)
+    assert compare(CREDIT, models=models, costs="bad:good=5").best == "model 2"
+
+
+def test_each_compared_form_takes_its_own_options():
+    found = compare(frame(*blobs(80, 2)), "group", methods="lda,goal,goal:A", h=3, penalty=0.01)
+    assert len(found.validated) == 3

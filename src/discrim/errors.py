@@ -54,7 +54,8 @@ def counted(count: float, noun: str) -> str:
     >>> counted(1, "row"), counted(1200, "row")
     ('1 row', '1,200 rows')
     """
-    return f"{round(float(count), 2):,.12g} {noun}{'' if count == 1 else 's'}"
+    shown = f"{round(float(count), 2):,.12g}"
+    return f"{shown} {noun}" if shown == "1" else f"{shown} {noun}s"
 
 
 def folded(name: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from math import nan
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,10 +16,11 @@ from discrim.analysis.study import Study
 from discrim.analysis.validate import Trial
 from discrim.data.files import Reading
 from discrim.errors import DiscrimError, OptionError, counted, listed
+from discrim.goal.spec import FORMS_OF
 from discrim.model import Model, load
 from discrim.report.charts import outcome as charts
 from discrim.report.document import Section
-from discrim.report.table import Percent, PValue, Table
+from discrim.report.table import PValue, Table
 from discrim.report.tables import confusion
 from discrim.validation.outcome import LEVEL, Validation
 
@@ -100,7 +102,12 @@ def _plan(study: Study, name: str) -> Plan:
             f"There is no method {name!r}. Choose among {listed(METHODS)}, or add a form as in "
             "'goal:A'."
         )
-    goals = replace(options.goals, form=form or options.goals.form) if is_goal else Goals()
+    goals = Goals()
+    if is_goal:
+        form = planning.form_name(form or options.goals.form)
+        foreign = [option for option, forms in FORMS_OF.items() if form not in forms]
+        foreign.append("c" if method == "goal" else "parts")
+        goals = replace(options.goals, form=form, **{x: getattr(goals, x) for x in foreign})
     deriving = replace(
         options.deriving,
         method=cast(Method, method),
@@ -120,12 +127,7 @@ class Comparison(Result):
         self, validated: dict[str, Validation], notes: list[str], warnings: list[str]
     ) -> None:
         self.validated, self.notes, self._warnings = validated, notes, warnings
-        self.best = min(
-            validated,
-            key=lambda name: (
-                validated[name].cost or -validated[name].accuracy * (validated[name].cost is None)
-            ),
-        )
+        self.best = min(validated, key=lambda name: validated[name].loss)
         self._best = validated[self.best]
         self.title = f"{counted(len(validated), 'rule')} compared"
         self.subtitle = f"{counted(self._best.confusion.total, 'case')} · {self._best.stage}"
@@ -150,6 +152,8 @@ class Comparison(Result):
             f"In {best.stage}, {self.best!r} did best, with {cost}an accuracy of "
             f"{best.accuracy:.1%} against {best.baseline:.1%} for the largest group."
         ]
+        if best.cost is not None:
+            found.append(f"Treating every case alike would cost {best.baseline_cost:.4g}.")
         if level := [name for name, p in self.pvalues.items() if p >= LEVEL]:
             found.append(f"Its lead over {listed(level)} could be noise.")
         if behind := [name for name, p in self.pvalues.items() if p < LEVEL]:
@@ -168,36 +172,17 @@ class Comparison(Result):
         ]
 
     def _table(self) -> Table:
-        priced = self._best.cost is not None
-        return Table.of(
-            f"Comparison: {self._best.stage}",
-            "Accuracy has its 95% interval. Smith picks the rule with the largest Q, which "
-            "orders them as accuracy does. A p under 0.05 says that the gap to the best is more "
-            "than noise.",
-            [
-                "Rule",
-                "Accuracy",
-                "From",
-                "To",
-                *(["Cost"] if priced else []),
-                "AUC",
-                "κ",
-                "Q",
-                "p against the best",
-            ],
-            (
-                [
-                    name,
-                    *map(Percent, (v.accuracy, *v.confusion.accuracy_interval)),
-                    *([v.cost] if priced else []),
-                    v.auc,
-                    v.confusion.kappa,
-                    v.confusion.press_q.statistic,
-                    PValue(self.pvalues[name]) if name in self.pvalues else None,
-                ]
-                for name, v in self.validated.items()
-            ),
+        guide = (
+            "Accuracy has its 95% interval. Smith's Q ranks rules as accuracy does, and ignores "
+            "costs. A p under 0.05 says that the gap to the best is more than noise."
         )
+        outcomes, pvalues = self.validated.values(), self.pvalues
+        more: dict[str, list[Any]] = {
+            "AUC": [v.auc for v in outcomes],
+            "Q": [v.confusion.press_q.statistic for v in outcomes],
+            "p against the best": [PValue(pvalues.get(name, nan)) for name in self.validated],
+        }
+        return confusion.side_by_side("Comparison", guide, "Rule", self.validated, more)
 
     def _tables(self) -> Tables:
         each = enumerate(self.validated.items(), 1)
@@ -207,11 +192,7 @@ class Comparison(Result):
         }
 
     def _charts(self) -> Charts:
-        return {
-            "accuracy": lambda: charts.by_rule(
-                {name: v.confusion for name, v in self.validated.items()}, self._best.stage
-            )
-        }
+        return {"rules": partial(charts.by_rule, self.validated)}
 
     def _facts(self) -> dict[str, Any]:
         return {

@@ -1,8 +1,7 @@
 """Smith's tests on any classifier's results, from a table of counts or of labels."""
 
-from collections import Counter
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,16 @@ import polars as pl
 
 from discrim.analysis import remarks
 from discrim.analysis.result import Result, Tables
-from discrim.data import cells, limits
+from discrim.arrays import Matrix
+from discrim.data import cells
 from discrim.data.files import Reading, open_table
+from discrim.data.intake import read_sample
+from discrim.data.roles import Roles
+from discrim.data.sample import Cases
 from discrim.data.source import Source
 from discrim.errors import DataError, counted, find, folded, listed
 from discrim.report.tables import confusion
-from discrim.validation.confusion import ConfusionMatrix, beats_chance
+from discrim.validation.confusion import ConfusionMatrix, aligned, beats_chance
 from discrim.validation.outcome import LEVEL, verdict
 
 
@@ -76,82 +79,63 @@ class Confusion(Result):
 
 
 def read_confusion(
-    data: Any, actual: str | None, predicted: str | None, reading: Reading
+    data: Any, actual: str | None, predicted: str | None, frequency: str | None, reading: Reading
 ) -> Confusion:
     """From a row for each case, or from counts with the predicted groups as the header."""
-    source = open_table(data, reading)
-    names = {folded(name): name for name in source.names}
-    if actual is None and predicted is None and "predicted" not in names and len(names) != 2:
-        return Confusion(_counts(source), source.notes)
-    if actual is None and predicted is None and "predicted" not in names:
-        frame = source.pieces.first(lambda piece: piece)
-        if len(frame) == 2 and cells.Column(source.names[0]).kind(frame) == "number":
-            return Confusion(_counts(source), source.notes)
-        actual, predicted = source.names
-    predicted = find(predicted or "predicted", source.names, "column")
-    others = [name for name in source.names if name != predicted]
-    actual = (
-        actual
-        or names.get("actual")
-        or names.get("group")
-        or (others[0] if len(others) == 1 else None)
-    )
-    if actual is None:
-        raise DataError("Say which column holds the actual groups, with --actual.")
-    actual = find(actual, source.names, "column")
-    columns = cells.columns(source, [], [actual, predicted])
-    pairs = source.pieces.total(partial(_pairs, columns[actual], columns[predicted]))
-    labels = cells.in_order(list({label for pair in pairs for label in pair} - {""}))
-    counts = np.array([[pairs[a, b] for b in [*labels, ""]] for a in labels]).reshape(
-        len(labels), len(labels) + 1
-    )
-    notes = [
-        *source.notes,
-        f"Took {actual!r} as the actual groups and {predicted!r} as the predicted.",
-    ]
-    if unknown := sum(pairs.values()) - counts.sum():
-        notes.append(f"Left out {counted(unknown, 'row')} with no {actual!r}.")
-    return Confusion(ConfusionMatrix(counts[:, :-1], labels, counts[:, -1]), notes)
-
-
-def _pairs(
-    actual: cells.Column, predicted: cells.Column, frame: pl.DataFrame
-) -> Counter[tuple[str, str]]:
-    (a, rows, _), (b, columns, _) = actual.labels(frame), predicted.labels(frame)
-    for column, labels in ((actual, rows), (predicted, columns)):
-        if len(labels) > limits.GROUPS:
-            raise DataError(
-                f"Column {column.name!r} has more than {limits.GROUPS} different values, the "
-                "limit on groups."
-            )
-    counts = np.zeros((len(rows) + 1, len(columns) + 1), dtype=int)
-    np.add.at(counts, (a, b), 1)
-    return Counter(
-        {([*rows, ""][i], [*columns, ""][j]): int(counts[i, j]) for i, j in np.argwhere(counts)}
-    )
-
-
-def _counts(source: Source) -> ConfusionMatrix:
-    frame = source.pieces.first(lambda piece: piece)
-    names, rows = source.names, source.names
-    if len(frame) == len(names) - 1:
-        codes, found, _ = cells.Column(names[0]).labels(frame)
-        names, rows = names[1:], [[*found, ""][k] for k in codes]
-    if (
-        len(frame) != len(names)
-        or len(source.pieces) > 1
-        or sorted(map(folded, rows)) != sorted(map(folded, names))
-    ):
+    source = open_table(data, replace(reading, footer=reading.footer or 0))  # totals are known here
+    names, frame = {folded(name): name for name in source.names}, source.pieces.first(lambda x: x)
+    numbers = [name for name in source.names if cells.Column(name).kind(frame) == "number"]
+    if not (actual or predicted or frequency or "predicted" in names):
+        if len(frame) <= len(names) and len(names) > 1 and set(source.names[1:]) <= set(numbers):
+            return Confusion(_from_counts(source, frame), source.notes)
+        if len(names) == 2:
+            actual, predicted = source.names
+    actual = actual or names.get("actual") or names.get("group")
+    if not actual or not (predicted or "predicted" in names):
         raise DataError(
-            "Give counts, with the groups in the header and again in the first column, and no "
-            "totals; or give a row for each case, and name its columns with --actual and "
-            "--predicted."
+            "Name the columns of labels with --actual and --predicted; or give counts, with the "
+            "groups in the header and again in the first column."
         )
+    actual, predicted = (
+        find(x, source.names, "column") for x in (actual, predicted or "predicted")
+    )
+    counts = [name for name in numbers if name not in (actual, predicted)]
+    if not frequency and len(counts) == 1 and not frame[actual, predicted].is_duplicated().any():
+        raise DataError(
+            f"Each pair of labels occurs once. If {counts[0]!r} counts them, give it as "
+            "--frequency."
+        )
+    return _from_labels(source, actual, predicted, frequency)
+
+
+def _from_labels(source: Source, actual: str, predicted: str, frequency: str | None) -> Confusion:
+    roles = Roles(actual, [], frequency=frequency, extra_labels=[predicted])
+    sample, account = read_sample(source, roles, "fill", lambda frame: np.empty((len(frame), 0)))
+    column = cells.columns(source, [], [predicted])[predicted]
+    named = cells.in_order(list(set(source.pieces.total(lambda frame: column.labels(frame)[1]))))
+    g, blank = len(sample.groups), len(named)
+
+    def tally(cases: Cases) -> Matrix:
+        chosen = np.nan_to_num(cases.extras[predicted], nan=blank).astype(int)
+        return np.bincount(cases.y * (blank + 1) + chosen, cases.w, g * (blank + 1)).reshape(g, -1)
+
+    counts = sample.cases.total(tally)
+    square, labels = aligned(counts[:, :-1], sample.groups, named, sample.groups)
+    matrix = ConfusionMatrix(square, labels, np.pad(counts[:, -1], (0, len(labels) - g)))
+    took = f"Took {actual!r} as the actual groups and {predicted!r} as the predicted."
+    return Confusion(matrix, [*source.notes, took, *account.notes])
+
+
+def _from_counts(source: Source, frame: pl.DataFrame) -> ConfusionMatrix:
+    names = rows = source.names
+    if len(frame) != len(names) or cells.Column(names[0]).kind(frame) != "number":
+        names, rows = names[1:], cells.of(frame, names[0]).to_list()
     columns = cells.columns(source, names, [])
     counts = np.column_stack([columns[name].numbers(frame) for name in names])
-    for i, j in np.argwhere(~np.isfinite(counts))[:1].tolist():
+    if not np.isfinite(counts).all():
+        i, j = np.argwhere(~np.isfinite(counts))[0]
         raise DataError(
-            f"Column {names[j]!r}, row {i + 1}: {frame[names[j]][i] or ''!r} is not a count. Give "
-            "a number, or 0."
+            f"Column {names[j]!r}, row {i + 1}: that is not a count. Give a number, or 0."
         )
-    return ConfusionMatrix(counts[[rows.index(find(name, rows, "group")) for name in names]], names)
+    spelling = {folded(name): name for name in names}
+    return ConfusionMatrix(*aligned(counts, [spelling.get(folded(str(x)), x) for x in rows], names))

@@ -4,24 +4,30 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from msgspec import structs
 
-from discrim.arrays import Matrix, Vector
+from discrim.analysis import cutoffs
+from discrim.arrays import Vector
 from discrim.classical.linear import Shrinkage, linear_rule
 from discrim.classical.quadratic import quadratic_rule
 from discrim.classical.stepwise import Selection, Stepwise, select
-from discrim.data.design import SEPARATES, SEPARATES_JOINTLY, TOLERANCE, Design, dependent, design
-from discrim.data.quantiles import quantiles
-from discrim.data.sample import Cases, Sample
-from discrim.errors import DataError, NoDiscriminantError, OptionError, counted, listed
+from discrim.data.design import (
+    CONSTANT,
+    SEPARATES,
+    SEPARATES_JOINTLY,
+    TOLERANCE,
+    Design,
+    dependent,
+    design,
+)
+from discrim.data.sample import Sample
+from discrim.errors import DataError, NoDiscriminantError, counted
 from discrim.goal.fit import fit_goal
 from discrim.goal.planes import GoalFit
-from discrim.goal.spec import Policy, Spec
+from discrim.goal.spec import Spec
 from discrim.model import Model
 from discrim.model.rule import Rule, over_schema
 
 Method = Literal["lda", "qda", "goal", "interval"]
-CLEAR = 1e-6  # of a cut-off, in log-odds, for a case that has to fall on one side
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,7 @@ def derive(sample: Sample, plan: Plan, near: Fit | None = None) -> Fit:
     if plan.stepwise:
         selection = select(chosen, plan.stepwise)
         chosen = chosen.using(name for name in chosen.variables if name in selection.variables)
+        chosen = chosen.independent(chosen.moments.W)  # two variables may share their blanks
     goal = fit_goal(chosen, plan.goal, near.goal if near else None) if plan.goal else None
     if goal:
         rule = goal.rule
@@ -72,9 +79,9 @@ def derive(sample: Sample, plan: Plan, near: Fit | None = None) -> Fit:
         rule = (quadratic_rule if plan.method == "qda" else linear_rule)(chosen, plan.shrinkage)
     model = as_model(chosen, rule, plan.method)
     if plan.target and plan.target[0] in model.groups:
-        model = _leaning(model, _lean_to_target(model, chosen.sample, *plan.target))
+        model = cutoffs.reaching(model, chosen.sample, *plan.target)
     if plan.goal and plan.goal.policy.groups:
-        model = _leaning(model, _lean_to_policy(model, chosen.sample, plan.goal.policy))
+        model = cutoffs.placing(model, chosen.sample, plan.goal.policy)
     return Fit(plan, model, chosen, len(coded.columns), selection, goal)
 
 
@@ -120,6 +127,9 @@ def _screened(coded: Design, plan: Plan) -> Design:
     """Without the features that this method could not use."""
     if plan.stepwise or not plan.goal:
         coded = coded.without(separating(coded), SEPARATES)
+    for name in plan.stepwise.keep if plan.stepwise else ():
+        if name not in coded.variables:
+            raise DataError(f"{name!r} cannot be kept in: {coded.reasons.get(name, CONSTANT)}.")
     if not len(coded.columns):
         why = "; ".join(f"{name!r}: {reason}" for name, reason in list(coded.reasons.items())[:8])
         raise NoDiscriminantError(
@@ -129,55 +139,12 @@ def _screened(coded: Design, plan: Plan) -> Design:
     if plan.stepwise or (wide and (plan.goal or plan.shrinkage)):
         return coded
     if plan.goal or plan.shrinkage:
-        return coded.independent(coded.moments.T)
+        # A copy that stood in for a variable under a condition would be free of it.
+        bound = {name for c in plan.goal.conditions for name, _ in c.terms} if plan.goal else ()
+        return coded.independent(coded.moments.T, prefer=bound)
     kept = coded.independent(coded.moments.W)
     if kept is coded or wide:
         return kept
     still_vary = coded.columns[~dependent(coded.moments.T, TOLERANCE)]
     telling = np.setdiff1d(still_vary, kept.columns).tolist()
     return replace(kept, dropped=kept.dropped | dict.fromkeys(telling, SEPARATES_JOINTLY))
-
-
-def _leaning(model: Model, lean: Vector) -> Model:
-    return (
-        structs.replace(model, rule=structs.replace(model.rule, lean=lean)) if lean.any() else model
-    )
-
-
-def _shortfall(merits: Matrix, j: int) -> Vector:
-    """How far group j's merit is below the best of the others'."""
-    return np.asarray(np.delete(merits, j, axis=0).max(axis=0) - merits[j])
-
-
-def _lean_to_target(model: Model, sample: Sample, group: str, rate: float) -> Vector:
-    j, schema = model.groups.index(group), sample.schema
-
-    def shortfalls(cases: Cases) -> tuple[Matrix, Vector]:
-        own = cases[(cases.y == j) & (cases.w > 0)]
-        judged, _ = model.judge(model.schema.adopt(own.X, schema))
-        return _shortfall(np.array(judged.merits), j)[:, None], own.w
-
-    needed = quantiles(sample.cases, shortfalls, np.array([rate])).item()
-    return np.asarray(np.eye(len(model.groups))[j] * (needed + CLEAR))
-
-
-def _lean_to_policy(model: Model, sample: Sample, policy: Policy) -> Vector:
-    """The least move of the cut-offs that puts every policy case in its group."""
-    judged, scored = model.judge(model.schema.adopt(policy.X, sample.schema))
-    merits, g = np.array(judged.merits), len(model.groups)
-    wanted = [scored & (np.array(policy.groups) == label) for label in model.groups]
-    extra = np.zeros(g)
-    for _ in range(g + 1):  # Bellman–Ford: it settles in g rounds if it ever does
-        before = extra.copy()
-        for j, own in enumerate(wanted):
-            short = _shortfall(merits + extra[:, None], j)[own].max(initial=-np.inf)
-            extra[j] += short + CLEAR if short > -CLEAR / 2 else 0
-        if (extra == before).all():
-            return extra if model.rule.lean is None else extra + model.rule.lean
-    stuck = np.flatnonzero(
-        np.any([own for own, moved in zip(wanted, extra > before, strict=True) if moved], axis=0)
-    )
-    raise OptionError(
-        f"No cut-offs put policy cases {listed((stuck + 1).tolist())} all in their groups. Drop "
-        "one."
-    )

@@ -106,6 +106,7 @@ class Analysis(Result):
         return structs.replace(
             self.fit.model,
             group=self.study.group,
+            schema=self.study.described(self.fit.model.schema),
             validated=self.validated.record() if self.validated else None,
             interest=self.interest,
             doubt=self.options.scoring.doubt,

@@ -9,7 +9,17 @@ from discrim.report.document import Section
 if TYPE_CHECKING:
     from discrim.analysis.fit import Analysis
 
-RULE = ("groups", "steps", "weights", "intervals", "orders", "shadow_prices", "worth", "bootstrap")
+RULE = (
+    "groups",
+    "variables",
+    "steps",
+    "weights",
+    "intervals",
+    "orders",
+    "shadow_prices",
+    "worth",
+    "bootstrap",
+)
 TRAINING = ("training", "cases")
 VALIDATION = ("confusion", "trade_off", "conditions", "sizes")
 

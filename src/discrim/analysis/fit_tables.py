@@ -14,7 +14,6 @@ from discrim.arrays import Matrix
 from discrim.classical import significance
 from discrim.classical.linear import Canonical, covariance, whitener
 from discrim.classical.quadratic import group_covariances
-from discrim.data.moments import Moments
 from discrim.data.sample import Cases
 from discrim.errors import find
 from discrim.goal import sensitivity
@@ -22,7 +21,7 @@ from discrim.goal.spec import PairSpec
 from discrim.progress import tracked
 from discrim.report.table import Count, Percent, Table, labelled
 from discrim.report.tables import classical, confusion, goal, model
-from discrim.validation.folds import resampled
+from discrim.validation.chance import resampled
 from discrim.validation.outcome import TRAINING, Validation
 
 if TYPE_CHECKING:
@@ -37,6 +36,10 @@ def all_tables(analysis: "Analysis") -> Tables:
         "importance": partial(_importance, fit),
         "training": lambda: confusion.counts(analysis.training.confusion, TRAINING),
     }
+    if titles := analysis.study.source.titles:
+        asked = [[name, titles.get(name)] for name in fit.variables]
+        guide = "As the file describes them."
+        found["variables"] = partial(Table.of, "The variables", guide, ["Variable", "Label"], asked)
     if plan.method != "qda":
         found["weights"] = partial(_weights, fit)
     if analysis.options.scoring.scorecard is not None:
@@ -45,7 +48,7 @@ def all_tables(analysis: "Analysis") -> Tables:
         found["steps"] = partial(classical.steps, fit.selection, fit.design.moments)
     found |= _classical(fit) | _goal(analysis)
     if tested := analysis.validated:
-        if plan.stepwise and analysis.options.validating.validation != "loo":
+        if plan.stepwise and analysis.options.validating.scheme != "loo":
             found["sizes"] = partial(_sizes, analysis)
         if plan.target:
             found["trade_off"] = partial(_trade_off, analysis, tested)
@@ -60,13 +63,7 @@ def _classical(fit: Fit) -> Tables:
     design, plan = fit.design, fit.plan
     full_rank = not (plan.goal or plan.shrinkage)
 
-    @cache
-    def apart() -> Moments:
-        coded = design.sample
-        if coded.blanks or plan.knots:
-            coded = replace(coded, schema=design.schema, known_moments=None)
-        return coded.moments(True).only(design.columns)
-
+    apart = cache(design.measured_apart)
     found: Tables = {
         "group_statistics": lambda: classical.group_statistics(design, apart()),
         "univariate": lambda: classical.univariate(
@@ -194,37 +191,12 @@ def _importance(fit: Fit) -> Table:
     )
 
 
-def outcome_table(title: str, guide: str, stub: str, outcomes: dict[str, Validation]) -> Table:
-    first = next(iter(outcomes.values()))
-    priced = first.cost is not None
-    return Table.of(
-        f"{title}: {first.stage}",
-        guide,
-        [stub, "Accuracy", "From", "To", *(["Cost"] if priced else []), "κ"],
-        (
-            [
-                name,
-                *map(Percent, (v.accuracy, *v.confusion.accuracy_interval)),
-                *([v.cost] if priced else []),
-                v.confusion.kappa,
-            ]
-            for name, v in outcomes.items()
-        ),
-    )
-
-
 def _sizes(analysis: "Analysis") -> Table:
     guide = (
         "With the selection redone in each fold, and 95% intervals. Stop where the gain levels off."
     )
-    table = outcome_table(
-        "Accuracy by number of variables",
-        guide,
-        "At most",
-        {str(k): v for k, v in analysis.by_size.items()},
-    )
-    return replace(
-        table, rows=[[k, *row[1:]] for k, row in zip(analysis.by_size, table.rows, strict=True)]
+    return confusion.side_by_side(
+        "Accuracy by number of variables", guide, "At most", analysis.by_size
     )
 
 
@@ -233,7 +205,7 @@ def _conditions(analysis: "Analysis", tested: Validation) -> Table:
     assert spec
     free = analysis.variant(goal=replace(spec, conditions=(), policy=type(spec.policy)()))
     guide = f"On the same folds. The difference has p = {tested.differs(free).pvalue:.2f}."
-    return outcome_table(
+    return confusion.side_by_side(
         "What the conditions cost", guide, "Rule", {"With the conditions": tested, "Without": free}
     )
 
@@ -276,7 +248,7 @@ def _cases(analysis: "Analysis") -> Table:
     whiteners = list(map(whitener, covs))
 
     def listing(cases: Cases) -> Matrix:
-        judged, _ = rule.judge(rule.schema.adopt(cases.X, schema))
+        judged, _ = rule.judge(cases.X, schema)
         F = matrix(cases)
         distances = [
             np.square((F - m) @ V).sum(axis=1) for m, V in zip(means, whiteners, strict=False)

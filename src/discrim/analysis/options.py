@@ -1,8 +1,9 @@
 """Every option of an analysis, once: for `analyze`, the command line and TOML files alike."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from math import inf
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args
 
@@ -126,7 +127,7 @@ class Selecting:
     def settings(self) -> Stepwise | None:
         if isinstance(self.stepwise, Stepwise):
             return self.stepwise
-        given = {name: x for name, x in vars(self).items() if x is not None and x != ()}
+        given = {name: x for name, x in vars(self).items() if is_given(x)}
         return Stepwise(**given) if given.pop("stepwise", False) or given else None
 
 
@@ -194,20 +195,34 @@ class Validating:
     folds
         How many folds.
     holdout
-        The share of the cases held out.
+        Hold out this share of the cases, instead of using folds. Default: 0.3.
     seed
         Decides the folds.
     """
 
     validation: Literal["kfold", "holdout", "loo", "none"] = "kfold"
     folds: int = 10
-    holdout: float = 0.3
+    holdout: float | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
         require(2 <= self.folds <= 100, f"Give 2 to 100 folds, not {self.folds}.")
-        require(0 < self.holdout < 1, f"holdout is a share, such as 0.3, not {self.holdout}.")
+        require(0 < self.shares[0] < 1, f"holdout is a share, such as 0.3, not {self.holdout}.")
         require(self.seed >= 0, "The seed must be 0 or more.")
+
+    @property
+    def scheme(self) -> str:
+        return (
+            "holdout"
+            if self.validation == "kfold" and self.holdout is not None
+            else self.validation
+        )
+
+    @property
+    def shares(self) -> list[float]:
+        """Of the cases, in each fold."""
+        held = 0.3 if self.holdout is None else self.holdout
+        return [held, 1 - held] if self.scheme == "holdout" else [1 / self.folds] * self.folds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -266,6 +281,9 @@ class Detail:
     sensitivity: bool = False
     bootstrap: int = 0
 
+    def __post_init__(self) -> None:
+        require(0 <= self.bootstrap <= 100_000, "Give 0 to 100,000 resamples.")
+
 
 @dataclass(frozen=True)
 class Options:
@@ -282,17 +300,34 @@ class Options:
 T = TypeVar("T")
 
 
+def is_given(value: object) -> bool:
+    return not (value is None or value is False or (isinstance(value, list | tuple) and not value))
+
+
 def _take(kind: type[T], given: dict[str, Any]) -> T:
     """A set of options, made of those in `given` that belong to it."""
     types: dict[str, Any] = kind.__annotations__
-    found = {}
-    for name in types.keys() & given.keys():
-        value, origin = given[name], getattr(types[name], "__origin__", None)
-        if origin is Literal and value not in get_args(types[name]):
-            raise OptionError(f"{name} is one of {listed(get_args(types[name]))}, not {value!r}.")
-        if value is not None:
-            found[name] = [value] if origin is Sequence and isinstance(value, str) else value
-    return kind(**found)
+    wanted = [name for name in types if given.get(name) is not None]
+    return kind(**{name: _checked(name, given[name], types[name]) for name in wanted})
+
+
+def _checked(name: str, value: Any, kind: Any) -> Any:
+    origin = getattr(kind, "__origin__", None)
+    if origin is Literal:
+        require(
+            value in get_args(kind), f"{name} is one of {listed(get_args(kind))}, not {value!r}."
+        )
+    elif kind in (int, int | None):
+        require(isinstance(value, Integral), f"{name} must be a whole number, not {value!r}.")
+    elif kind in (float, float | None):
+        require(isinstance(value, Real), f"{name} must be a number, not {value!r}.")
+    elif name in ("weight", "frequency", "id", "pool"):
+        require(isinstance(value, str), f"{name} must be the name of a column.")
+    elif name in ("h", "k"):
+        require(isinstance(value, str | Real), f"{name} must be a number or the name of a column.")
+    elif name in ("raises", "lowers") and isinstance(value, Mapping):
+        return [f"{group}: {x}" for group, xs in value.items() for x in _checked(name, xs, kind)]
+    return [value] if origin is Sequence and isinstance(value, str) else value
 
 
 def sort_out(given: dict[str, Any], *kinds: Any) -> list[Any]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from discrim.analysis.derive import Plan
-from discrim.analysis.options import Goals, Options
+from discrim.analysis.options import Goals, Options, is_given
 from discrim.classical.stepwise import Stepwise
 from discrim.data.cells import Column
 from discrim.data.files import Reading, open_table
@@ -18,7 +19,7 @@ from discrim.data.roles import Roles, chosen
 from discrim.data.sample import Sample
 from discrim.data.source import is_frame
 from discrim.data.stakes import Costs, ordering, position, with_stakes
-from discrim.errors import DataError, OptionError, find, folded, listed
+from discrim.errors import DataError, OptionError, find, folded, listed, require
 from discrim.goal import conditions
 from discrim.goal.spec import IntervalSpec, PairSpec, Policy, Spec
 from discrim.model.classify import Reader
@@ -73,6 +74,11 @@ def roles(group: str, options: Options) -> Roles:
 def costs(given: Any, groups: Sequence[str]) -> Costs:
     if isinstance(given, Mapping):
         return given
+    given = [] if given is None else [given] if isinstance(given, str) else given
+    require(
+        isinstance(given, list | tuple) and all(isinstance(text, str) for text in given),
+        "Give costs by label, as {(actual, predicted): cost}.",
+    )
     found, known = {}, {folded(label) for label in groups}
     for text in given:
         for pair, cost in _assignments(text, "ACTUAL:PREDICTED=COST").items():
@@ -92,86 +98,106 @@ def staked(sample: Sample, priors: Any, given_costs: Any, order: Any = None) -> 
     if order is not None and not _searched(order):
         names = order.split(",") if isinstance(order, str) else order
         sample = replace(sample, order=ordering(names, sample.groups))
-    return with_stakes(sample, priors, costs(given_costs or (), sample.groups))
+    return with_stakes(sample, priors, costs(given_costs, sample.groups))
 
 
 def _searched(order: Any) -> bool:
     return isinstance(order, str) and order == "search"
 
 
-def kept(stepwise: Stepwise | None, sample: Sample) -> Stepwise | None:
-    if stepwise is None or not stepwise.keep:
-        return stepwise
+def kept(stepwise: Stepwise | bool | None, sample: Sample) -> Stepwise | None:
+    """With the variables to keep named as the sample names them."""
+    if not isinstance(stepwise, Stepwise):
+        return Stepwise() if stepwise else None
     return replace(stepwise, keep=chosen(stepwise.keep, sample.schema.names))
 
 
 def plan(sample: Sample, group: str, options: Options) -> Plan:
-    how, goals = options.deriving, options.goals
-    shrinkage, is_goal = number_or_text(how.shrinkage) or 0, how.method in ("goal", "interval")
-    detail = options.detail
-    if not is_goal:
-        _refuse_unused(
-            {
-                **vars(goals),
-                "sensitivity": detail.sensitivity,
-                "bootstrap": detail.bootstrap or None,
-            },
-            how.method,
-            "goal or interval",
-        )
-    elif shrinkage:
-        _refuse_unused({"shrinkage": shrinkage}, how.method, "lda or qda")
-    target = None
+    how, goals, detail = options.deriving, options.goals, options.detail
+    shrinkage, spec, target = number_or_text(how.shrinkage) or 0, None, None
+    if how.method in ("goal", "interval"):
+        _refuse_unused({"shrinkage": shrinkage or None}, how.method, "lda or qda")
+        spec = goal_spec(sample, how.method, goals, group)
+    else:
+        more = {"sensitivity": detail.sensitivity, "bootstrap": detail.bootstrap or None}
+        _refuse_unused(vars(goals) | more, how.method, "goal or interval")
     if how.hit_rate is not None:
         if how.interest is None or not 0 < how.hit_rate <= 1:
             raise OptionError("A hit rate is a share such as 0.8, and needs a group of interest.")
-        target = sample.groups[position(how.interest, sample.groups)], how.hit_rate
-    spec = goal_spec(sample, how.method, goals, group) if is_goal else None
-    return Plan(
-        how.method, shrinkage, kept(options.selecting.settings(), sample), how.knots, spec, target
-    )
+        require(goals.policy is None, "A hit rate and policy cases both set the cut-off. Give one.")
+        target = _label(how.interest, sample), how.hit_rate
+    stepwise = kept(options.selecting.settings(), sample)
+    return Plan(how.method, shrinkage, stepwise, how.knots, spec, target)
+
+
+def _label(name: object, sample: Sample) -> str:
+    return sample.groups[position(name, sample.groups)]
 
 
 def _refuse_unused(given: Mapping[str, Any], method: str, owner: str) -> None:
     for name, value in given.items():
-        if (
-            value is not None
-            and value is not False
-            and not (isinstance(value, list | tuple) and not value)
-        ):
-            raise OptionError(f"{name} has no meaning for method {method!r}. Use method {owner}.")
+        require(
+            not is_given(value), f"{name} has no meaning for method {method!r}. Use method {owner}."
+        )
 
 
-def goal_spec(sample: Sample, method: str, goals: Goals, group: str = "group") -> Spec:
+def goal_spec(sample: Sample, method: str, goals: Goals, group: str) -> Spec:
+    """All that names a group is settled here, against all the groups: a fold may lack one."""
     schema, groups = sample.schema, sample.groups
     limits = [c for text in goals.constraints for c in conditions.parse(text, schema, groups)]
     for texts, sign in ((goals.raises, 1), (goals.lowers, -1)):
         limits += [c for text in texts for c in conditions.signs(text, sign, schema, groups)]
-    form = goals.form or "tiered"
     shared: dict[str, Any] = {
-        "form": form.upper() if len(form) == 1 else form.lower(),
+        "form": form_name(goals.form),
         "normalization": goals.normalization,
         "penalty": goals.penalty,
         "conditions": limits,
         "policy": Policy() if goals.policy is None else _policy(goals.policy, sample, group),
+        "order": _order(sample, method, goals),
     }
     other, owner = (PairSpec, "goal") if method == "interval" else (IntervalSpec, "interval")
-    _refuse_unused(
-        {f.name: getattr(goals, f.name, None) for f in fields(other) if f.name not in shared},
-        method,
-        owner,
-    )
-    if method == "goal":
-        h, k = number_or_text(goals.h), number_or_text(goals.k)
-        return PairSpec(**shared, h=h, k=k, pool=goals.pool, parts=_parts(goals))
-    c: Any = goals.c
+    foreign = {f.name: getattr(goals, f.name, None) for f in fields(other) if f.name not in shared}
+    _refuse_unused(foreign, method, owner)
+    if method == "interval":
+        c = _interval_costs(goals.c, sample, shared["order"], shared["form"] == "inclusion")
+        return IntervalSpec(**shared, c=c, epsilon=goals.epsilon, each_end=goals.each_end)
+    parts = _parts(goals)
+    if isinstance(parts, Mapping):
+        parts = {_label(name, sample): count for name, count in parts.items()}
+    h, k = number_or_text(goals.h), number_or_text(goals.k)
+    return PairSpec(**shared, h=h, k=k, pool=goals.pool, parts=parts)
+
+
+def form_name(form: str | None) -> str:
+    form = str(form or "tiered")
+    return form.upper() if len(form) == 1 else form.lower()
+
+
+def _order(sample: Sample, method: str, goals: Goals) -> tuple[str, ...] | None:
+    if _searched(goals.order):
+        require(method == "interval", "Only method interval searches for an order.")
+        return None
+    if len(sample.groups) == 2 and goals.order is None and method == "goal":
+        return sample.groups  # the one score rises toward the second, whatever their nature
+    return sample.order or (sample.groups if len(sample.groups) == 2 else None)
+
+
+def _interval_costs(
+    c: Any, sample: Sample, order: Sequence[str] | None, by_group: bool
+) -> dict[str, float] | list[float] | None:
+    """By label, or for each cut-off from the lowest up."""
+    if c is None:
+        return None
     if isinstance(c, str):
-        c = _assignments(c, "GROUP=COST") if "=" in c else [number_or_text(x) for x in c.split(",")]
-        if any(isinstance(x, str) for x in c) and isinstance(c, list):
-            raise OptionError(f"Cannot read c = {goals.c!r}. Give numbers with commas between.")
-    return IntervalSpec(
-        **shared, search=_searched(goals.order), c=c, epsilon=goals.epsilon, each_end=goals.each_end
-    )
+        c = _assignments(c, "GROUP=COST") if "=" in c else list(map(number_or_text, c.split(",")))
+    count = len(sample.groups) if by_group else len(sample.groups) - 1
+    if not (by_group and isinstance(c, Mapping)):
+        what = "group" if by_group else "pair of neighbouring groups, from the lowest up"
+        require(np.shape(c) == (count,), f"c needs a list of {count} costs: one for each {what}.")
+        c = dict(zip(order or sample.groups, c, strict=False))
+    positive = all(isinstance(x, Real) and 0 < float(x) < np.inf for x in c.values())
+    require(positive, "Every cost in c must be a number above 0.")
+    return {_label(name, sample): x for name, x in c.items()} if by_group else list(c.values())
 
 
 def _policy(given: Any, sample: Sample, group: str) -> Policy:

@@ -45,6 +45,14 @@ def on_the_rule(fit: Fit) -> Iterator[str]:
         )
     if (moments.B.diagonal() <= 1e-16 * moments.T.diagonal()).all() and plan.method == "lda":
         yield "Nothing separates the groups: their means are the same on every variable."
+    for condition in plan.goal.conditions if plan.goal else ():
+        if idle := condition.idle(fit.design):
+            yield (
+                f"In the condition {condition.text!r}, {listed(idle)} weighs 0: it was left out, "
+                "was not selected, or is the level that others are measured against."
+            )
+    if plan.goal and plan.goal.form in ("overlap", "inclusion") and fit.model.costs is not None:
+        yield f"Form {plan.goal.form!r} reports the costs but does not act on them. Give c instead."
     for plane in fit.goal.planes if fit.goal else ():
         if plane.optimum.null:
             yield (
@@ -60,9 +68,16 @@ def on_the_rule(fit: Fit) -> Iterator[str]:
 
 def on_the_cases(fit: Fit) -> Iterator[str]:
     design, groups = fit.design, fit.model.groups
-    for label, rows, cases in zip(groups, design.sample.counts[0], design.whole.n, strict=True):
-        if max(rows, cases) < RARE:
-            yield f"Group {label!r} has only {counted(rows, 'row')}, too few to learn or test it."
+    sizes = dict(zip(groups, np.maximum(design.sample.counts[0], design.whole.n), strict=True))
+    small = [label for label in groups if sizes[label] < RARE]
+    if len(small) > 3:
+        yield (
+            f"{len(small)} of the {len(groups)} groups have under {RARE} cases. Check that the "
+            "group column holds groups and not a measurement."
+        )
+    else:
+        for label in small:
+            yield f"Group {label!r} has only {counted(sizes[label], 'row')}, too few to learn from."
     rare = []
     for k in np.flatnonzero(retained(design)):
         feature, counts = design.schema.features[k], design.whole.n * design.whole.m[:, k]
@@ -95,22 +110,25 @@ def on_the_outcome(outcome: Validation) -> Iterator[str]:
     matrix = outcome.confusion
     if outcome.failures:
         yield (
-            f"No rule could be derived for {counted(len(outcome.failures), 'fold')}: "
-            f"{outcome.failures[0]}"
+            f"{counted(len(outcome.failures), 'fold')} had no rule, so assigned by priors and "
+            f"costs alone, which understates the accuracy. {outcome.failures[0]}"
         )
     if unscored := matrix.unscored.sum():
-        yield (
-            f"{counted(unscored, 'case')} could not be scored in {outcome.stage}, and counted as "
-            "missed. The usual causes are a blank, and a level that the rule had not seen."
+        rest = matrix.counts.sum()
+        others = (
+            f" On the others the accuracy is {matrix.counts.trace() / rest:.1%}." if rest else ""
         )
-    for label, size, hits in zip(
-        matrix.labels, matrix.sizes, matrix.counts.diagonal(), strict=True
-    ):
-        if size and not hits:
-            yield (
-                f"The rule finds 0 of {counted(size, 'case')} of {label!r}. If that group "
-                "matters, give equal priors, costs, or a hit rate to reach."
-            )
+        yield (
+            f"{counted(unscored, 'case')} could not be scored in {outcome.stage}, for a blank or "
+            f"a level that the rule had not seen, and counted as missed.{others}"
+        )
+    missed = np.flatnonzero((matrix.sizes > 0) & (matrix.counts.diagonal() == 0))
+    if len(missed):
+        yield (
+            f"The rule finds 0 of {counted(matrix.sizes[missed].sum(), 'case')} of "
+            f"{listed(matrix.labels[j] for j in missed)}. If they matter, give equal priors, "
+            "costs, or a hit rate to reach."
+        )
 
 
 def accuracy(matrix: ConfusionMatrix, opening: str) -> str:

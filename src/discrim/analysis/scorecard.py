@@ -5,7 +5,7 @@ from dataclasses import replace
 from discrim.analysis.derive import Fit
 from discrim.analysis.options import Scoring
 from discrim.data.stakes import position
-from discrim.errors import OptionError
+from discrim.errors import OptionError, listed, require
 from discrim.model.links import Chain, Direct
 from discrim.model.rule import retained
 from discrim.model.scorecard import Scorecard
@@ -20,10 +20,9 @@ def scorecard(fit: Fit, how: Scoring) -> Scorecard | None:
                 "Name its good group with --scorecard."
             )
         return None
-    if len(model.groups) != 2 or not isinstance(model.rule.link, Direct | Chain):
-        raise OptionError(
-            "A scorecard needs two groups and one linear score, so neither qda nor parts."
-        )
+    require(len(model.groups) == 2, f"A scorecard needs two groups, not {listed(model.groups)}.")
+    if not isinstance(model.rule.link, Direct | Chain):
+        raise OptionError("A scorecard needs one linear score, so neither qda nor parts.")
     return Scorecard(
         good=position(how.scorecard, model.groups),
         average=fit.design.whole.mean[retained(fit.design)] - model.rule.origin,

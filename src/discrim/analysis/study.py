@@ -1,8 +1,11 @@
 """Cases read and dealt into folds, on which any number of plans can be derived and tested."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
+
+from msgspec import structs
 
 from discrim.analysis import planning, remarks
 from discrim.analysis.derive import Fit, Plan, check_cases, derive, separating
@@ -10,11 +13,13 @@ from discrim.analysis.options import Options
 from discrim.arrays import Matrix
 from discrim.classical.leave_one_out import LeaveOneOut
 from discrim.data.account import Account
+from discrim.data.cells import label
 from discrim.data.design import SEPARATES, design
 from discrim.data.files import Reading, open_table
 from discrim.data.intake import read_sample
 from discrim.data.roles import Roles
 from discrim.data.sample import Cases, Sample
+from discrim.data.schema import Schema
 from discrim.data.source import Source
 from discrim.errors import DataError, find
 from discrim.model import Model
@@ -47,13 +52,8 @@ class Study:
         sample = planning.staked(
             sample, options.deriving.priors, options.weighting.costs, options.goals.order
         )
-        shares = (
-            [how.holdout, 1 - how.holdout]
-            if how.validation == "holdout"
-            else [1 / how.folds] * how.folds
-        )
         group = find(roles.group, source.names, "column")
-        return cls(source, group, options, account, Folds.deal(sample, shares, how.seed))
+        return cls(source, group, options, account, Folds.deal(sample, how.shares, how.seed))
 
     def _copies_of_the_label(self) -> list[str]:
         coded = design(self.sample)
@@ -80,6 +80,21 @@ class Study:
             *remarks.left_out(self.account.left_out),
         ]
 
+    def described(self, schema: Schema) -> Schema:
+        """With what the file and the options said of each variable, for reading new cases."""
+        source = self.source
+        return Schema(
+            tuple(
+                structs.replace(
+                    v,
+                    title=source.titles.get(v.name, ""),
+                    missing=tuple(map(label, source.missing_in(v.name))),
+                    labels=source.labels.get(v.name, {}),
+                )
+                for v in schema.variables
+            )
+        )
+
     def fit(self, plan: Plan) -> Fit:
         fit = derive(self.sample, plan)
         if fit.wide and not (plan.goal or plan.shrinkage):
@@ -89,38 +104,23 @@ class Study:
             )
         return fit
 
-    def test(self, plan: Plan, near: Fit, scheme: str | None = None) -> Validation:
+    def test(self, plan: Plan, near: Fit) -> Validation:
         """How rules derived by the plan do on cases that they have not seen."""
-        scheme = scheme or self.options.validating.validation
-        if scheme == "holdout":
-            return schemes.hold_out(self.folds, lambda sample: derive(sample, plan, near).model)
-        priors = near.design.priors
+        scheme, priors = self.options.validating.scheme, self.sample.priors
+        if scheme == "loo" and (plan.goal is None or plan.goal.tiered):
+            priors = near.design.priors  # re-estimated, they would turn against each case left out
 
         def rule(sample: Sample) -> Model:
-            # Re-estimated, the priors would turn against each case as it is left out.
-            return derive(
-                replace(sample, priors=priors) if scheme == "loo" else sample, plan, near
-            ).model
+            return derive(replace(sample, priors=priors), plan, near).model
 
-        if scheme != "loo":
-            return schemes.k_fold(self.folds, rule)
-        closed = not (
-            plan.goal
-            or plan.stepwise
-            or plan.shrinkage
-            or plan.knots
-            or plan.target
-            or self.sample.blanks
-        )
-        if not closed or plan != near.plan:
-            return schemes.leave_one_out(self.folds, rule, None)
-        formula, matrix, repeats = (
-            LeaveOneOut.of(near.design),
-            near.design.matrix,
-            self.sample.repeats,
-        )
+        if scheme == "loo":
+            return schemes.leave_one_out(self.folds, rule, self._closed_form(plan, near))
+        return (schemes.hold_out if scheme == "holdout" else schemes.k_fold)(self.folds, rule)
 
-        def evidence(cases: Cases) -> Matrix:
-            return formula.evidence(matrix(cases), cases.y, schemes.taken_out(repeats, cases))
-
-        return schemes.leave_one_out(self.folds, rule, evidence)
+    def _closed_form(self, plan: Plan, fit: Fit) -> Callable[[Cases], Matrix] | None:
+        """Each case's evidence when it is left out, if nothing but the moments is learned."""
+        if plan.goal or self.sample.blanks or not plan == fit.plan == Plan(plan.method):
+            return None
+        formula, matrix = LeaveOneOut.of(fit.design), fit.design.matrix
+        taken_out = partial(schemes.taken_out, self.sample.repeats)
+        return lambda cases: formula.evidence(matrix(cases), cases.y, taken_out(cases))

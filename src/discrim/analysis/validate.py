@@ -1,6 +1,6 @@
 """Saved rules on new cases of known group."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,18 +12,20 @@ from discrim.analysis import planning, remarks, showing
 from discrim.analysis.options import Weighting, sort_out
 from discrim.analysis.result import Charts, Result, Tables
 from discrim.analysis.showing import Showing
+from discrim.arrays import Matrix
 from discrim.data.files import Reading, open_table
 from discrim.data.intake import read_sample
 from discrim.data.roles import Roles
 from discrim.data.sample import Cases, Sample
 from discrim.data.stakes import cost_matrix
-from discrim.errors import DataError, counted, folded, listed
+from discrim.errors import DataError, OptionError, counted, folded, listed
 from discrim.model import Model, load
 from discrim.model.classify import Reader
 from discrim.report.document import Figure, Section
 from discrim.report.tables import confusion
 from discrim.validation import drift, schemes
 from discrim.validation.outcome import Validation
+from discrim.validation.scoring import Scored, Scorer
 
 NEW = "a test on new cases"
 
@@ -71,9 +73,13 @@ class Trial:
                 "missed."
             )
         costs = cost_matrix(planning.costs(weighting.costs, sample.groups), sample.groups)
-        if costs is None and (saved := models[0].costs) is not None:
-            costs = 1 - np.eye(len(sample.groups))
-            costs[: len(saved), : len(saved)] = saved
+        if costs is None:
+            saved = [_widened(model, sample.groups) for model in models]
+            if len({None if x is None else x.tobytes() for x in saved}) > 1:
+                raise OptionError(
+                    "The rules were saved with different costs. Give --costs for all."
+                )
+            costs = saved[0]
         sample = replace(sample, costs=costs)
         outcomes, samples, end = [], [], 0
         for model in models:
@@ -81,17 +87,26 @@ class Trial:
             own = partial(_columns, slice(end - width, end))
             samples.append(replace(sample.mapped(own), schema=model.schema))
             scorer = schemes.one_rule(NEW, samples[-1], model).scorer
-            outcomes.append(Validation(NEW, sample, partial(_after, own, scorer)))
+            outcomes.append(Validation(NEW, sample, partial(_scored, scorer, own)))
         weights = remarks.on_the_weights(sample, weighting.weight, weighting.frequency)
         return cls(outcomes, samples, [*source.notes, *account.notes, *weights], account.warnings)
+
+
+def _widened(model: Model, groups: Sequence[str]) -> Matrix | None:
+    """Its costs among these groups, with 1 for an error that it does not know of."""
+    if model.costs is None:
+        return None
+    costs, own = 1 - np.eye(len(groups)), list(map(groups.index, model.groups))
+    costs[np.ix_(own, own)] = model.costs
+    return costs
 
 
 def _columns(own: slice, cases: Cases) -> Cases:
     return replace(cases, X=cases.X[:, own])
 
 
-def _after(first: Any, then: Any, cases: Cases) -> Any:
-    return then(first(cases))
+def _scored(scorer: Scorer, own: Callable[[Cases], Cases], cases: Cases) -> Scored:
+    return scorer(own(cases))
 
 
 def _in_groups(sample: Sample, known: list[str]) -> Sample:
@@ -100,8 +115,8 @@ def _in_groups(sample: Sample, known: list[str]) -> Sample:
     labels = [spelling.get(label, spelling.get(folded(label), label)) for label in sample.groups]
     if not set(labels) & set(known):
         raise DataError(
-            f"The cases' groups, {listed(labels)}, are none of the rule's: {listed(known)}. Check "
-            "--group."
+            f"The cases' groups, {listed(labels)}, are none of the rule's: {listed(known)}. "
+            "Check --group, and that the groups are given by label and not by code."
         )
     groups = tuple(dict.fromkeys([*known, *labels]))
     position = np.array([groups.index(label) for label in labels])

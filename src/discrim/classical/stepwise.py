@@ -8,7 +8,7 @@ import numpy as np
 
 from discrim.arrays import Index, Mask, Matrix, Vector
 from discrim.classical.significance import rao_f
-from discrim.data.design import Design
+from discrim.data.design import TOLERANCE, Design, dependent
 from discrim.distributions import special
 from discrim.errors import DataError, NoDiscriminantError, listed, require
 
@@ -37,6 +37,8 @@ class Stepwise:
     max_variables: int | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.keep, str):
+            object.__setattr__(self, "keep", [self.keep])
         enter, remove = self.bars
         for name, choices in (
             ("direction", get_args(Direction)),
@@ -53,8 +55,10 @@ class Stepwise:
         )
         require(1e-6 <= self.tolerance <= 1, "tolerance is from 1e-6 to 1.")
         require(
-            self.max_variables is None or self.max_variables >= max(1, len(self.keep)),
-            "max_variables must be at least 1, and at least the number of variables kept in.",
+            self.max_variables is None
+            or self.max_variables in range(max(1, len(self.keep)), 10**4),
+            "max_variables must be a whole number: at least 1, and at least the number of "
+            "variables kept in.",
         )
 
     @property
@@ -101,7 +105,8 @@ class _Sweeper:
         self.S[:, :p, :p] = np.array([moments.W, moments.T]) / np.outer(sd, sd)
         self.S[:, p:, :p] = (moments.m - moments.mean) / sd
         self.S[:, :p, p:] = self.S[0, p:, :p].T
-        self.blocks = list(design.variables.values())
+        self.whole = list(design.variables.values())
+        self.blocks = list(self.whole)
         self.first = np.array([block[0] for block in self.blocks])
         self.sizes = np.array([len(block) for block in self.blocks])
         self.wide = np.flatnonzero(self.sizes > 1).tolist()
@@ -122,25 +127,29 @@ class _Sweeper:
 
     def admissible(self, tolerance: float) -> Mask:
         """Which variables could enter and leave every tolerance high enough."""
-        W, size = self.S[0], self.swept.sum()
+        W, spare = self.S[0], self.moments.dof - self.swept.sum()
         rest, inverse, slopes = W.diagonal()[self.first], -W.diagonal()[self.swept], W[self.swept]
-        fine = ~self.inside & (rest >= tolerance) & (self.moments.dof - size >= self.sizes)
+        fine: Mask = ~self.inside & (rest >= tolerance) & (spare >= 1)
         room = (1 / tolerance - inverse)[:, None] * rest
         fine &= (np.square(slopes[:, self.first]) <= room).all(axis=0)
         for v in self.wide:
-            block = self.blocks[v]
-            if fine[v] and np.linalg.eigvalsh(own := W[np.ix_(block, block)])[0] > 1e-12:
-                own, b = np.linalg.inv(own), slopes[:, block]
-                inflation = np.r_[own.diagonal(), inverse + (b @ own * b).sum(axis=1)]
-                fine[v] = inflation.max() <= 1 / tolerance
-            else:
-                fine[v] = False
-        return np.asarray(fine)
+            if self.inside[v]:
+                continue
+            # Features that add nothing, such as a blank that another variable shares, sit out.
+            block = self.whole[v][W.diagonal()[self.whole[v]] >= TOLERANCE]
+            block = block[~dependent(W[np.ix_(block, block)], TOLERANCE)]
+            self.blocks[v], self.sizes[v] = block, len(block)
+            own, b = np.linalg.inv(W[np.ix_(block, block)]), slopes[:, block]
+            inflation = np.r_[own.diagonal(), inverse + (b @ own * b).sum(axis=1)]
+            fine[v] = 0 < len(block) <= spare and inflation.max() <= 1 / tolerance
+        return fine
 
     def partial(self, which: Mask) -> Matrix:
         """(F, df1, df2) for each of these variables, given the others inside. Shape (3, all)."""
         W, T = self.S.diagonal(axis1=1, axis2=2)[:, self.first]
-        ratio = np.divide(W, T, out=np.ones(len(W)), where=which)
+        single = which.copy()
+        single[self.wide] = False
+        ratio = np.divide(W, T, out=np.ones(len(W)), where=single)
         error = self.moments.dof - self.swept.sum() + self.inside * self.sizes
         found = np.empty((3, len(W)))
         found[0], found[1], found[2] = rao_f(

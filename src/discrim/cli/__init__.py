@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from discrim.errors import DiscrimError
 
@@ -29,7 +29,8 @@ def application() -> App:
         suppress_keyboard_interrupt=False,
     )
     for rank, (name, summary) in enumerate(COMMANDS.items()):
-        app.command(f"discrim.cli.commands:{name}", name=name, help=summary, sort_key=rank)
+        module = "applying" if name in ("classify", "export") else "analyzing"
+        app.command(f"discrim.cli.{module}:{name}", name=name, help=summary, sort_key=rank)
     return app
 
 
@@ -45,7 +46,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
             app.config = from_file(tokens)
         app(tokens, exit_on_error=False, print_error=False)
     except CycloptsError as error:
-        return _fail(f"{error} See --help.", 2)
+        hint = (
+            " A list needs commas between its items."
+            if isinstance(error, UnusedCliTokensError)
+            else ""
+        )
+        return _fail(f"{str(error).rstrip('.')}.{hint} See --help.", 2)
     except DiscrimError as error:
         return _fail(str(error), 1)
     except MemoryError:

@@ -1,36 +1,35 @@
 """An analysis kept in a TOML file, under the same names as on the command line."""
 
 import tomllib
+from argparse import ArgumentParser
+from dataclasses import fields
 from pathlib import Path
 
 from cyclopts.config import Dict
 
+from discrim.analysis.options import Detail, Scoring
 from discrim.errors import OptionError
 
 PATHS = ("data", "model", "output", "policy", "workbook")
 
 
-def from_file(tokens: list[str]) -> Dict | None:
+def from_file(tokens: list[str]) -> Dict:
     """The options in the file after `--config`. Paths in it are relative to the file."""
-    words = [
-        word
-        for token in tokens
-        for word in (token.split("=", 1) if token.startswith("--config=") else [token])
-    ]
-    for name in words[words.index("--config") + 1 :][:1]:
-        try:
-            settings = tomllib.loads(Path(name).read_text(encoding="utf-8-sig"))
-        except (OSError, ValueError) as error:
+    parser = ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--config", nargs="?", const="")
+    path = Path(parser.parse_known_args(tokens)[0].config or "")
+    try:
+        given = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise OptionError(f"Could not read {path}: {getattr(error, 'strerror', error)}.") from None
+    if tokens[0] == "compare":  # so that the file of a fit serves for comparing methods too
+        ignored = [field.name for kind in (Scoring, Detail) for field in fields(kind)]
+        given = {key: x for key, x in given.items() if key.replace("-", "_") not in ignored}
+    settings = {}
+    for key, value in given.items():
+        if isinstance(value, dict):
             raise OptionError(
-                f"Could not read {name}: {getattr(error, 'strerror', error)}."
-            ) from None
-        if tables := [key for key, value in settings.items() if isinstance(value, dict)]:
-            raise OptionError(
-                f"In {name}, {tables[0]} is a table. Give it as on the command line: costs = "
-                '["bad:good=5"].'
+                f"In {path}, {key} is a table. Give it as text, as on the command line."
             )
-        settings = {key.replace("_", "-"): value for key, value in settings.items()}
-        for key in settings.keys() & PATHS:
-            settings[key] = str(Path(name).parent / str(settings[key]))
-        return Dict(settings, use_commands_as_keys=False, source=name)
-    return None
+        settings[key.replace("_", "-")] = str(path.parent / str(value)) if key in PATHS else value
+    return Dict(settings, use_commands_as_keys=False, source=str(path))

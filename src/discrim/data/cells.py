@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -22,7 +22,7 @@ _FIGURES = r"^[-+(]?[$€£¥]?\s*[-+]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s*[$�
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = (
     r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})|\d\d?:\d\d(:\d\d)?"
-    rf"|\d\d?[- ]{_MONTH}[- ,]+\d+|{_MONTH} \d\d?,? \d{{4}})([ T].*)?$"
+    rf"|\d\d?[- ]?{_MONTH}[- ,]*\d+|{_MONTH} \d\d?,? \d{{4}})([ T].*)?$"
 )
 _EITHER = r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"  # 1.234 is a fraction or a thousand
 
@@ -64,7 +64,7 @@ class Column:
     name: str
     missing_codes: Sequence[str] = ()
     decimal: str | None = None
-    value_labels: dict[Any, str] = field(default_factory=dict)
+    value_labels: dict[str, str] = field(default_factory=dict)
 
     def numbers(self, frame: pl.DataFrame) -> Vector:
         """NaN for a blank, and infinity for a cell that holds no finite number."""
@@ -86,8 +86,9 @@ class Column:
     def _typed(self, cells: pl.Series, codes: bool = True) -> Vector:
         text = _tidy(cells)
         blank = text.is_null() | text.is_in(self._blanks() if codes else [])
+        words = {"true": "1", "false": "0"} | {x.lower(): k for k, x in self.value_labels.items()}
         percent = text.str.ends_with("%").fill_null(False).to_numpy()
-        text = text.replace({"true": "1", "false": "0"}).str.replace(r"^\((.*)\)$", "-$1")
+        text = text.replace(words).str.replace(r"^\((.*)\)$", "-$1")
         text = text.str.replace(r"^([-+])([$€£¥])", "$2$1").str.replace_all(_DECORATION, "")
         between = {".": r"[,'’\s]", ",": r"[.'’\s]", None: r"['’\s]"}[self.decimal]
         end = re.escape(self.decimal or ".")
@@ -112,8 +113,8 @@ class Column:
             cells = cells.fill_nan(None)
         seen = cells.drop_nulls().unique()
         raw = seen.to_list()
-        absent = {"", *map(label, self.missing_codes)}
-        texts = ["" if label(x) in absent else label(self.value_labels.get(x, x)) for x in raw]
+        absent = {"", "#N/A", *map(label, self.missing_codes)}
+        texts = ["" if x in absent else self.value_labels.get(x, x) for x in map(label, raw)]
         found = sorted(set(texts) - absent)
         position = {text: k for k, text in enumerate(found)}
         which = np.full(len(cells), -1)
@@ -162,7 +163,7 @@ def columns(source: Source, numbers: Sequence[str], texts: Sequence[str]) -> dic
         continental = source.continental
         marks = source.pieces.first(lambda frame: _decimal_marks(frame, numbers, continental))
     return {
-        name: Column(name, source.missing_codes, marks.get(name), source.labels.get(name, {}))
+        name: Column(name, source.missing_in(name), marks.get(name), source.labels.get(name, {}))
         for name in [*numbers, *texts]
     }
 

@@ -1,6 +1,8 @@
 """Which columns are fit to use. Unless the user named the predictors, the unfit are left out."""
 
+import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 
 import polars as pl
@@ -29,7 +31,7 @@ def kinds_of(source: Source, roles: Roles) -> dict[str, Kind]:
     kinds = {name: said.get(name, "blank") for name in roles.predictors or ()}
 
     def unknown() -> list[Column]:
-        return [Column(name, source.missing_codes) for name in kinds if kinds[name] == "blank"]
+        return [Column(name, source.missing_in(name)) for name in kinds if kinds[name] == "blank"]
 
     kinds |= source.pieces.first(partial(_kinds, unknown()))
     if unknown():  # blank so far, but their values may come later
@@ -40,6 +42,15 @@ def kinds_of(source: Source, roles: Roles) -> dict[str, Kind]:
 
 def _kinds(columns: list[Column], frame: pl.DataFrame) -> dict[str, Kind]:
     return {column.name: column.kind(frame) for column in columns}
+
+
+def earlier_answers(names: Sequence[str]) -> list[str]:
+    """The columns that `classify` added, if this table is its output."""
+    if not {"predicted", "note"} <= set(names) or names.index("predicted") > names.index("note"):
+        return []
+    added = names[names.index("predicted") : names.index("note") + 1]
+    ours = all(re.fullmatch(r"p_.*|points|reason_\d+", name) for name in added[1:-1])
+    return list(added) if ours and len(added) > 3 else []
 
 
 def unlike_a_predictor(column: Summary, missing: Missing) -> str | None:
@@ -54,11 +65,14 @@ def inspect(name: str, column: Summary, is_group: bool, account: Account) -> Non
     """Refuse a column in use that cannot be used, and remark on one that looks odd."""
     if column.faults:
         rows, values = zip(*column.faults, strict=True)
+        fix = "Correct the cell, or list it in --missing-codes."
+        if rows in ((1,), (1, 2)):
+            fix += " If the header has extra rows, delete them."
         where = f"row {rows[0]}" if len(rows) == 1 else f"rows {listed(rows[:8])}"
+        where += " and later" if len(rows) > 8 else ""
         raise DataError(
-            f"Column {name!r}, {where}{(' and later' if len(rows) > 8 else '')}: {values[0]!r} is "
-            "not a finite number. Correct the cell, or list it in --missing-codes. If the column "
-            "holds categories, name it in --categorical."
+            f"Column {name!r}, {where}: {values[0]!r} is not a finite number. {fix} "
+            "If the column holds categories, name it in --categorical."
         )
     if not column.filled and column.rows:
         raise DataError(f"Column {name!r} is empty. Fill it in, or use another.")
@@ -74,6 +88,13 @@ def inspect(name: str, column: Summary, is_group: bool, account: Account) -> Non
         )
     if column.padded:
         account.notes.append(f"Trimmed the spaces around some values of {name!r}.")
+    if is_group and (
+        odd := [x for x in column.levels if x.upper() in ("NA", "N/A", "NAN", "NULL")]
+    ):
+        account.warnings.append(
+            f"Took {odd[0]!r} in {name!r} as a group. If it means none, add --missing-codes "
+            f"{odd[0]}."
+        )
     spellings = defaultdict(list)
     for level, count in column.levels.most_common():
         spellings[folded(level)].append(f"{level!r} ({count})")

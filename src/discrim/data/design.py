@@ -1,6 +1,6 @@
 """The features that a method may use: coded, measured, and cleared of the redundant."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Literal
@@ -106,9 +106,19 @@ class Design:
         size = np.abs(self.moments.m).max(axis=0, initial=0)
         return np.asarray(squares.diagonal() <= self.moments.total * (1e-13 * size) ** 2)
 
-    def independent(self, squares: Matrix) -> "Design":
-        """Without each feature that the earlier ones explain, by these sums of squares."""
-        return self.without(dependent(squares, TOLERANCE), COLLINEAR)
+    def independent(self, squares: Matrix, prefer: Collection[str] = ()) -> "Design":
+        """Without each feature that earlier ones explain. The variables in `prefer` go first."""
+        later = [self.schema.names[feature.variable] not in prefer for feature in self.features]
+        order = np.argsort(later, kind="stable")
+        bad = dependent(squares[np.ix_(order, order)], TOLERANCE)
+        return self.without(bad[np.argsort(order)], COLLINEAR)
+
+    def measured_apart(self) -> Moments:
+        """The moments of the features in use, with each group's own scatter."""
+        coded = self.sample
+        if coded.blanks or len(self.schema.features) != len(coded.schema.features):
+            coded = replace(coded, schema=self.schema, known_moments=None)
+        return coded.moments(True).only(self.columns)
 
 
 def _matrix(schema: Schema, blanks: bool, columns: Index, origin: Vector, cases: Cases) -> Matrix:
@@ -145,8 +155,8 @@ def design(
 
     Each category is measured against its `reference` level. `apart` is as for `Moments`.
     """
-    if not 0 <= knots <= limits.KNOTS:
-        raise OptionError(f"knots must be between 0 and {limits.KNOTS}, not {knots}.")
+    if knots not in range(limits.KNOTS + 1):
+        raise OptionError(f"knots must be a whole number from 0 to {limits.KNOTS}, not {knots!r}.")
     coded = sample
     if sample.blanks or knots:
         coded = replace(sample, schema=_learn(sample, knots), known_moments=None)

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from discrim.data import cells
 from discrim.data.account import Account
-from discrim.data.choosing import UNFIT, inspect, kinds_of, unlike_a_predictor
+from discrim.data.choosing import UNFIT, earlier_answers, inspect, kinds_of, unlike_a_predictor
 from discrim.data.coding import Coder, settle
 from discrim.data.roles import Roles
 from discrim.data.sample import Missing, Sample
@@ -21,12 +21,19 @@ def read_sample(
     source: Source, given: Roles, missing: Missing = "drop", coding: Coding | None = None
 ) -> tuple[Sample, Account]:
     """The table's cases of known group. A `coding` gives their `X` in place of the predictors."""
-    roles, account = given.resolved(source.names), Account()
+    try:
+        roles, account = given.resolved(source.names), Account()
+    except DataError as error:  # a wrong guess at the sheet or the header may be why
+        raise DataError(" ".join([str(error), *source.notes])) from None
     kinds = kinds_of(source, roles)
     account.left_out = {name: UNFIT[kind] for name, kind in kinds.items() if kind in UNFIT}
     if given.predictors is not None and account.left_out:
         name = next(iter(account.left_out))
         raise DataError(f"Column {name!r} cannot be a predictor: {account.left_out[name]}.")
+
+    if given.predictors is None:
+        answers = [name for name in earlier_answers(source.names) if kinds.pop(name, None)]
+        account.left_out |= dict.fromkeys(answers, "it is an answer from an earlier rule")
 
     survey = _Survey.of(source, roles, kinds, coding, account)
     for name in kinds if given.predictors is None else ():

@@ -15,10 +15,17 @@ from discrim.arrays import Index, Matrix
 
 
 class Variable(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True, kw_only=True):
-    """With `gap`, a blank is information and has a feature of its own."""
+    """With `gap`, a blank is information and has a feature of its own.
+
+    The rest is the training file's codebook: the variable's `title`, the codes that meant
+    `missing`, and the `labels` of its codes. New cases are read the same way.
+    """
 
     name: str
     gap: bool = False
+    title: str = ""
+    missing: tuple[str, ...] = ()
+    labels: dict[str, str] = {}
 
 
 class Number(Variable, frozen=True, tag="number", kw_only=True):
@@ -33,6 +40,18 @@ class Category(Variable, frozen=True, tag="category", kw_only=True):
 
     levels: Annotated[tuple[str, ...], Meta(min_length=1)]
     usual: Annotated[int, Meta(ge=0)] = 0
+
+    @property
+    def spellings(self) -> dict[str, int]:
+        """The position of the level that each text stands for: its name, or else its code."""
+        position = {level: k for k, level in enumerate(self.levels)}
+        codes = {code: position[text] for code, text in self.labels.items() if text in position}
+        truths = {
+            "01"[x.lower() == "true"]: k
+            for x, k in position.items()
+            if x.lower() in ("true", "false")
+        }
+        return truths | codes | position
 
 
 class Feature(NamedTuple):
@@ -92,7 +111,9 @@ class Schema(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         """Cases coded by a schema that has these variables and perhaps more, recoded for this."""
         if self.names != coded_by.names:
             X = X[:, [coded_by.names.index(name) for name in self.names]]
-        for j, mine in enumerate(() if self.plain else self.variables):
+        if self.plain:
+            return X
+        for j, mine in enumerate(self.variables):
             theirs = coded_by.variables[coded_by.names.index(mine.name)]
             if not isinstance(mine, Category) or not isinstance(theirs, Category):
                 continue

@@ -20,7 +20,8 @@ class Source:
 
     `decimal` is the decimal mark if the user gave one; `continental` says that the file's layout
     suggests a comma. `labels` holds value labels, and the `nominal` columns are categories.
-    `orders` holds the levels of ordered columns. `notes` says what was assumed.
+    `missing` holds single columns' missing codes, `titles` their descriptions, and `orders` the
+    levels of ordered ones. `notes` says what was assumed.
     """
 
     names: list[str]
@@ -28,10 +29,15 @@ class Source:
     missing_codes: Sequence[str] = ()
     decimal: str | None = None
     continental: bool = False
-    labels: dict[str, dict[Any, str]] = field(default_factory=dict)
+    labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    missing: dict[str, list[str]] = field(default_factory=dict)
+    titles: dict[str, str] = field(default_factory=dict)
     nominal: frozenset[str] = frozenset()
     orders: dict[str, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    def missing_in(self, name: str) -> tuple[str, ...]:
+        return (*self.missing_codes, *self.missing.get(name, ()))
 
 
 def distinct(names: Sequence[object]) -> list[str]:
@@ -63,7 +69,7 @@ def from_frame(data: Any) -> Source:
     if isinstance(data, pl.LazyFrame):
         data = data.collect()
     if not is_frame(data):
-        raise DataError(f"Expected a data frame or a file's path, not {type(data).__name__}.")
+        raise DataError(f"Expected a data frame, not {type(data).__name__}.")
     names = column_names(data)
     if is_dask(data):
         return Source(names, OnCluster[Any](data.to_delayed()).map(to_polars))
@@ -87,7 +93,7 @@ def to_polars(data: Any) -> pl.DataFrame:
 
 def _from_pandas(name: str, column: Any) -> pl.Series:
     """Polars' own conversion needs pyarrow, and fails on a column of mixed types."""
-    if column.dtype.kind in "fiubM" and not hasattr(column.dtype, "na_value"):
+    if column.dtype.kind in "fiubMm" and not hasattr(column.dtype, "na_value"):
         return pl.Series(name, column.to_numpy(), nan_to_null=True)
     if column.dtype.kind in "fiub":
         return pl.Series(name, column.to_numpy(dtype=object, na_value=None).tolist())

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,7 @@ def _priors(priors: Priors, groups: Sequence[str]) -> Vector | None:
     if isinstance(priors, Mapping):
         given = {position(name, groups): share for name, share in priors.items()}
         priors = [given.get(k, np.nan) for k in range(g)]
-    shares = np.asarray(priors, dtype=float)
+    shares = np.array([x if isinstance(x, Real) else np.nan for x in np.ravel(priors)], dtype=float)
     if shares.shape != (g,) or not (np.isfinite(shares) & (shares > 0)).all():
         raise OptionError(f"Give a prior above 0 for each of {listed(groups, 100)}.")
     return np.asarray(shares / shares.sum())
@@ -60,7 +61,7 @@ def cost_matrix(costs: Costs, groups: Sequence[str]) -> Matrix | None:
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise OptionError(f"A cost's key is (actual, predicted), not {pair!r}.")
         actual, predicted = (position(name, groups) for name in pair)
-        if actual == predicted or not 0 < cost < np.inf:
+        if actual == predicted or not isinstance(cost, Real) or not 0 < float(cost) < np.inf:
             raise OptionError(
                 f"The cost for {pair!r} is {cost}. "
                 "Give a cost above 0, for an actual and a predicted group that differ."

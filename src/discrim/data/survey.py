@@ -76,13 +76,17 @@ class Summary:
 
     @property
     def identifies(self) -> bool:
-        """Whether it is text that hardly repeats, or a run of consecutive integers."""
+        """Whether it is text that hardly repeats, or a run of integers, perhaps with gaps."""
         if self.filled < 8:
             return False
-        if not self.levels:
-            return self.distinct == self.filled == self.high - self.low + 1
-        distinct = self.distinct if len(self.levels) > limits.LEVELS else len(self.levels)
-        return distinct >= 0.9 * self.filled
+        if self.levels:
+            distinct = self.distinct if len(self.levels) > limits.LEVELS else len(self.levels)
+            return distinct >= 0.9 * self.filled
+        # A measurement would repeat a value: at least this many times, on average. With 12, the
+        # chance that it never does is a few in a million.
+        span = self.high - self.low + 1
+        repeats = self.filled * (self.filled - 1) / 2 / span
+        return self.distinct == self.filled and (span == self.filled or repeats > 12)
 
 
 def summaries(piece: Typed) -> tuple[Summary, ...]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from msgspec import structs
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -13,6 +14,7 @@ from discrim.analysis import planning, remarks
 from discrim.analysis.derive import Fit, Plan, derive
 from discrim.analysis.weights import coefficients
 from discrim.arrays import Matrix, Vector, first
+from discrim.classical.stepwise import Stepwise
 from discrim.data.sample import Sample, blocks
 from discrim.data.schema import Category
 from discrim.data.source import column_names, is_dask, is_frame
@@ -28,6 +30,7 @@ class Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     priors: Any
     costs: Any
+    stepwise: Stepwise | None
     missing: str
 
     def _plan(self, sample: Sample) -> Plan:
@@ -54,7 +57,9 @@ class Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         fit = derive(sample, plan)
         for remark in [*remarks.dropped(fit), *remarks.on_the_rule(fit)]:
             warnings.warn(remark, DiscrimWarning, stacklevel=2)
-        self.model_, self.variables_ = fit.model, fit.variables
+        name = y.name if isinstance(getattr(y, "name", None), str) else None
+        self.model_ = structs.replace(fit.model, group=name or fit.model.group)
+        self.variables_ = fit.variables
         self.classes_ = classes[[label in fit.model.groups for label in inputs.labels_of(classes)]]
         self.priors_ = fit.design.priors
         self._inputs = sample.schema
@@ -127,6 +132,17 @@ class Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         best = merits.max(axis=1, keepdims=True)
         merits = np.where(merits >= best - TIE, best, merits)
         return merits[:, 1] - merits[:, 0] if len(self.classes_) == 2 else merits
+
+    def set_params(self, **params: Any) -> Self:
+        """As scikit-learn's. "stepwise__max_variables" and its like set fields of `stepwise`."""
+        nested = {
+            k.removeprefix("stepwise__"): params.pop(k) for k in list(params) if "stepwise__" in k
+        }
+        super().set_params(**params)
+        if nested:
+            how = self.stepwise if isinstance(self.stepwise, Stepwise) else Stepwise()
+            self.stepwise = replace(how, **nested)
+        return self
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")

@@ -46,7 +46,7 @@ class _Goal(Discriminant):
         found = {}
         for name, values in self._arrays().items():
             values = inputs.per_case(name, values, n)
-            found[name] = values.astype(float) if name in "hk" else _codes(values)
+            found[name] = values.astype(float) if name in ("h", "k") else _codes(values)
         return found
 
     def _plan(self, sample: Sample) -> Plan:

@@ -1,10 +1,10 @@
 """A model where people use it: in a workbook or in a database."""
 
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from discrim.data.files import replacing
-from discrim.errors import OptionError, listed
+from discrim.errors import OptionError, listed, require
 from discrim.model import Model
 
 Dialect = Literal[
@@ -13,14 +13,19 @@ Dialect = Literal[
 
 
 def export_model(
-    model: Model,
+    model: Any,
     path: str | Path,
     *,
     dialect: Dialect = "postgres",
     table: str = "cases",
     rows: int = 500,
 ) -> None:
-    """Write an .xlsx typing tool with room for `rows` pasted cases, or a .sql query on `table`."""
+    """Write an .xlsx typing tool with room for `rows` pasted cases, or a .sql query on `table`.
+
+    `model` is a `Model`, an analysis or a fitted estimator.
+    """
+    model = getattr(model, "model_", getattr(model, "model", model))
+    require(isinstance(model, Model), "Give a model, an analysis or a fitted estimator to export.")
     path = Path(path)
     if path.suffix.lower() == ".sql":
         from discrim.export.sql import query

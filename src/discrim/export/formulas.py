@@ -28,10 +28,10 @@ class Formulas:
     """
 
     def __init__(self, recording: Recording) -> None:
-        self.recording, self.texts = recording, list[str]()
-        self._starts: dict[tuple[str, ...], int] = {}
+        self.recording, self.texts = recording, list[str | int]()
+        self._starts: dict[tuple[str | int, ...], int] = {}
 
-    def listing(self, texts: Sequence[str]) -> str:
+    def listing(self, texts: Sequence[str | int]) -> str:
         """The address of a range that holds these texts."""
         if (key := tuple(texts)) not in self._starts:
             self._starts[key] = len(self.texts) + 1

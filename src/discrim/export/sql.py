@@ -4,6 +4,7 @@ The steps are worked out once for each distinct set of codes and joined back to 
 returns the table's own columns without naming them, in a form that all the databases accept.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
+from discrim.data.cells import numeric
 from discrim.data.schema import Category, Number
 from discrim.errors import ModelError, OptionError
 from discrim.export.steps import BLANK, UNUSABLE, Expr, Recording
@@ -125,22 +127,23 @@ class _Speller:
                 this=exp.cast(cell(), "nvarchar(4000)" if self.dialect == "tsql" else "text")
             )
 
-        blank = exp.or_(cell().is_(exp.null()), text().eq(self("")))
+        def texts(written: str) -> list[str]:
+            """A float column gives 1 as "1.0"."""
+            return [written, f"{written}.0"] if re.fullmatch(r"-?\d+", written) else [written]
+
+        absent = [self(x) for code in ("", *variable.missing) for x in texts(code)]
+        blank = exp.or_(cell().is_(exp.null()), text().isin(*absent))
         if isinstance(variable, Category):
-            loose = any_case(variable.levels)
-            spellings = [
-                (x, k)
-                for k, level in enumerate(variable.levels)
-                for x in [level, f"{level}.0"][: 1 + level.lstrip("-").isdigit()]
+            fold = (lambda x: exp.Lower(this=x)) if any_case(variable.spellings) else (lambda x: x)
+            levels = [
+                (fold(self(x)), self(k)) for s, k in variable.spellings.items() for x in texts(s)
             ]
-            branches = [
-                (exp.Lower(this=self(x)) if loose else self(x), self(k)) for x, k in spellings
-            ]
-            known = _case(branches, self(UNUSABLE), exp.Lower(this=text()) if loose else text())
-            return _case([(blank, self(BLANK))], known)
+            return _case([(blank, self(BLANK))], _case(levels, self(UNUSABLE), fold(text())))
         cast = exp.TryCast if self.dialect in ("duckdb", "tsql", "bigquery", "spark") else exp.Cast
         number: Node = cast(this=cell(), to=exp.DataType.build("double"))
         usable = exp.Abs(this=number.copy()) < self(HUGE)
+        if codes := [float(x) for x in variable.missing if numeric([x])]:
+            blank = exp.or_(blank, number.isin(*map(self, codes)))
         if self.dialect == "sqlite":  # it casts any text to 0
             usable = exp.and_(usable, number.eq(cell()))
         return _case([(blank, self(BLANK)), (usable, number)], self(UNUSABLE))

@@ -51,7 +51,7 @@ def write_workbook(model: Model, path: Path, rows: int) -> None:
         tool.working(book.add_worksheet("Working"))
         lists = book.add_worksheet("Lists")
         for i, text in enumerate(tool.formulas.texts):
-            lists.write_string(i, 0, text)
+            write_cell(lists, i, 0, text)
         lists.hide()
 
 
@@ -81,16 +81,22 @@ class _Tool:
         )
 
     def one_case(self, sheet: Any) -> None:
-        sheet.write_string(0, 0, f"Typing tool for {self.model.group}", self.title)
+        sheet.write_string(
+            0,
+            0,
+            f"{'Scorecard' if self.model.scorecard else 'Typing tool'} for {self.model.group}",
+            self.title,
+        )
         sheet.write_string(
             1, 0, "Change the yellow cells. They start at typical values.", self.quiet
         )
         sheet.write_string(2, 0, self.model.standing, self.quiet)
-        sheet.write_row(FIRST - 2, 0, ["Question", "Answer", "In training"], self.heading)
+        sheet.write_row(FIRST - 2, 0, ["Variable", "Answer", "In training"], self.heading)
         sheet.write_row(FIRST - 2, 4, ["Result", ""], self.heading)
         entry = self.book.add_format(
-            {"bg_color": "#fff6d5", "border": 1, "border_color": "#d9dee5", "align": "right"}
+            {"bg_color": "#fff6d5", "border": 1, "border_color": "#d9dee5", "align": "center"}
         )
+        wrapped = self.book.add_format({"text_wrap": True, "valign": "top"})
         for j, (variable, code) in enumerate(zip(self.variables, self.example.codes, strict=True)):
             row = FIRST - 1 + j
             if isinstance(variable, Category):
@@ -102,6 +108,7 @@ class _Tool:
             else:
                 answer, (hint, check) = code, self._range_check(j)
             sheet.write_string(row, 0, variable.name)
+            sheet.write_string(row, 3, variable.title, wrapped)
             write_cell(sheet, row, 1, answer, entry)
             sheet.write_string(row, 2, hint, self.quiet)
             sheet.data_validation(row, 1, row, 1, check)
@@ -111,16 +118,12 @@ class _Tool:
             sheet.write_formula(
                 row, 5, formula, self._answer_style(name, align="left"), self.example(x)
             )
-        widths = [
-            max(map(len, self.model.schema.names)),
-            20,
-            22,
-            0,
-            max(map(len, self.recording.outputs)),
-            40,
-        ]
-        for j, width in enumerate(widths):
-            sheet.set_column(j, j, min(60, max(width + 2, 12)) if width else 3)
+        texts = self.model.schema.names, [v.title for v in self.variables], self.recording.outputs
+        names, titles, results = (min(50, max(map(len, column)) + 3) for column in texts)
+        for j, width in enumerate([max(names, 12), 20, 22, titles, max(results, 12), 40]):
+            sheet.set_column(j, j, width)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
         sheet.hide_gridlines(2)
 
     def _range_check(self, j: int) -> tuple[str, dict[str, Any]]:
@@ -214,13 +217,18 @@ class _Tool:
                 f"IF(ISNUMBER({cell}),IF(ABS({cell})<{HUGE:G},{cell},{UNUSABLE:G}),{UNUSABLE:G})"
             )
         else:
-            levels = self.formulas.listing(variable.levels)
-            tidy = "LOWER(TRIM({}))" if any_case(variable.levels) else "TRIM({})"
+            spellings = variable.spellings
+            texts = self.formulas.listing(list(spellings))
+            positions = self.formulas.listing(list(spellings.values()))
+            tidy = "LOWER(TRIM({}))" if any_case(spellings) else "TRIM({})"
             # MATCH would ignore case always, and read * and ? as wildcards.
-            same = f"EXACT({tidy.format(levels)},{tidy.format(cell)})"
-            position = f"SUMPRODUCT({same}*ROW({levels}))-ROW({levels.partition(':')[0]})"
-            known = f"IF(SUMPRODUCT(--{same})=1,{position},{UNUSABLE:G})"
-        return f'IFERROR(IF(TRIM({cell})="",{BLANK:G},{known}),{UNUSABLE:G})'
+            same = f"EXACT({tidy.format(texts)},{tidy.format(cell)})"
+            known = f"IF(SUMPRODUCT(--{same})=1,SUMPRODUCT({same}*{positions}),{UNUSABLE:G})"
+        blank = f'TRIM({cell})=""'
+        if variable.missing:
+            codes = self.formulas.listing(variable.missing)
+            blank = f"OR({blank},SUMPRODUCT(--EXACT({codes},TRIM({cell})))>0)"
+        return f"IFERROR(IF({blank},{BLANK:G},{known}),{UNUSABLE:G})"
 
 
 def _fill(

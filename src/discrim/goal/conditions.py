@@ -37,6 +37,13 @@ class Condition:
     toward: str | None = None
     against: str | None = None
 
+    def idle(self, design: Design) -> list[str]:
+        """The weights that it names but the rule lacks, unless as a level to measure others by."""
+        absent = [w for w in self.terms if not np.any(_weights(design, *w))]
+        if len(absent) < len(self.terms):
+            absent = [(name, x) for name, x in absent if name not in design.variables or x == BLANK]
+        return [name if level is None else f"{name}[{level}]" for name, level in absent]
+
     def rows(self, design: Design) -> Matrix:
         """Its left side over the features in use: one row for each choice of pieces.
 

@@ -1,41 +1,41 @@
 """Which way each condition faces on a score: 1 if as written, and −1 if reversed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from discrim.arrays import Index
-from discrim.data.sample import Sample
 from discrim.errors import OptionError
 from discrim.goal.conditions import Condition
+from discrim.goal.spec import Spec
 
 
-def between(
-    conditions: Sequence[Condition], sample: Sample, pair: Index, alone: bool
-) -> Iterator[tuple[Condition, int]]:
-    """The conditions on the score that rises along `pair`, each with its direction."""
-    a, b = (sample.groups[j] for j in pair)
-    for c in conditions:
-        if c.toward is None and not alone and not sample.order:
+def between(spec: Spec, a: str, b: str) -> Iterator[tuple[Condition, int]]:
+    """The conditions on the score that rises from group a to group b."""
+    for c in spec.conditions:
+        if c.toward is not None:
+            if c.toward in (a, b) and c.against in (None, a, b):
+                yield c, 1 if c.toward == b else -1
+        elif spec.order:
+            yield c, 1 if spec.order.index(a) < spec.order.index(b) else -1
+        else:
             raise OptionError(
                 f"With more than two groups, the condition {c.text!r} must say which way the score "
                 f"runs. Name a group, as in '{b}: {c.text}', or give the groups' order."
             )
+
+
+def along(spec: Spec) -> Iterator[tuple[Condition, int]]:
+    """The conditions on one score that rises along all the groups."""
+    order = spec.order
+    for c in spec.conditions:
         if c.toward is None:
-            order = sample.groups if alone else sample.order or ()
-            yield c, 1 if order.index(a) < order.index(b) else -1
-        elif c.toward in (a, b) and c.against in (None, a, b):
-            yield c, 1 if c.toward == b else -1
-
-
-def along(c: Condition, labels: list[str]) -> int:
-    """A condition's direction on one score that rises along `labels`."""
-    if c.toward not in labels:
-        return 1
-    k = labels.index(c.toward)
-    if c.against in labels:
-        return 1 if k > labels.index(c.against) else -1
-    if 0 < k < len(labels) - 1:
-        raise OptionError(
-            f"In the condition {c.text!r}, {c.toward!r} lies between other groups, so the score "
-            f"runs both toward it and away. Name {labels[0]!r} or {labels[-1]!r}."
-        )
-    return 1 if k else -1
+            yield c, 1
+        elif order is None:
+            raise OptionError(f"The condition {c.text!r} names a group, so give the groups' order.")
+        elif c.against is not None:
+            yield c, 1 if order.index(c.toward) > order.index(c.against) else -1
+        elif c.toward in (order[0], order[-1]):
+            yield c, 1 if c.toward == order[-1] else -1
+        else:
+            raise OptionError(
+                f"In the condition {c.text!r}, {c.toward!r} lies between other groups, so the "
+                f"score runs both toward it and away. Name {order[0]!r} or {order[-1]!r}."
+            )

@@ -31,8 +31,9 @@ def fit_goal(design: Design, spec: Spec, near: GoalFit | None = None) -> GoalFit
         assert isinstance(spec, PairSpec)
         fit = _fit_pairs(design, spec, near)
     soundness.refuse_null(fit)
-    for plane in () if spec.tiered else fit.planes:
-        soundness.refuse_collapse(plane)
+    if not spec.tiered:
+        for plane in fit.planes:
+            soundness.refuse_collapse(plane)
     return fit
 
 
@@ -44,7 +45,7 @@ def _fit_pairs(design: Design, spec: PairSpec, near: GoalFit | None) -> GoalFit:
     pairs = [(a, b) for a, b in combinations(range(len(owners)), 2) if owners[a] != owners[b]]
     for a, b in pairs:
         conditions = list(
-            directions.between(spec.conditions, sample, owners[[a, b]], len(sample.groups) == 2)
+            directions.between(spec, sample.groups[owners[a]], sample.groups[owners[b]])
         )
         pair = space.between(a, b)
         if spec.tiered:
@@ -81,26 +82,19 @@ def _fit_intervals(design: Design, spec: IntervalSpec, near: GoalFit | None) -> 
         raise OptionError(
             f"Form {spec.form!r} cuts where its intervals meet, so it takes no priors."
         )
-    labels = None if spec.search else sample.order or (sample.groups if g == 2 else None)
-    if labels is None and (named := [c.text for c in spec.conditions if c.toward]):
-        raise OptionError(
-            f"The condition {named[0]!r} names a group, so it needs the order. Give it."
-        )
+    conditions = list(directions.along(spec))
 
     def program(steps: Steps) -> Program:
-        found = interval_program(space, steps, spec)
-        found = found.with_conditions(
-            [(c, directions.along(c, found.labels)) for c in spec.conditions]
-        )
+        found = interval_program(space, steps, spec).with_conditions(conditions)
         return found.with_policy(spec) if len(steps) == g else found
 
     ranking = None
-    if labels is None:
+    if spec.order is None:
         even = spec.c is None or spec.form == "inclusion"
         ranking = search(g, program, even and not spec.conditions, wanted=1 if near else 3)
         found = ranking.ranked[0]
     else:
-        given = program([(sample.groups.index(label),) for label in labels])
+        given = program([(sample.groups.index(x),) for x in spec.order if x in sample.groups])
         found = given.solve(_start(given, near))
     scores = Scores.of(found)
     intervals = Intervals.of(found, spec, scores.least, scores.most)

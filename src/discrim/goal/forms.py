@@ -88,7 +88,10 @@ class _Prices:
     def of(cls, space: Space, a: int, b: int, spec: PairSpec) -> "_Prices":
         h, k = spec.h, 1.0 if spec.k is None else spec.k
         if h is None:  # twice what keeps the objective bounded
-            largest_k = max(space.cases.each(lambda cases: _each(k, cases).max(initial=0))) or 1
+            largest_k = (
+                max(space.cases.each(lambda cases: _each(k, cases)[cases.w > 0].max(initial=0)))
+                or 1
+            )
             h = 2 * _least_ratio(space.design.moments.n[[a, b]], spec) * float(largest_k)
         return cls(spec, b, h, k, emphasis(space, a, b))
 

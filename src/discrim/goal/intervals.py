@@ -8,8 +8,6 @@ import numpy as np
 
 from discrim.arrays import Index, Matrix, Vector
 from discrim.data.sample import Cases
-from discrim.data.stakes import position
-from discrim.errors import OptionError, listed
 from discrim.goal.program import Optimum, Program
 from discrim.goal.space import Space
 from discrim.goal.spec import IntervalSpec
@@ -19,21 +17,15 @@ from discrim.solver import Start, TallLP, Terms
 
 def prices(space: Space, spec: IntervalSpec) -> Vector:
     """c_j: for each group under `inclusion`, and otherwise for each cut-off from the lowest up."""
-    sample = space.design.sample
-    groups, by_group = sample.groups, spec.form == "inclusion"
-    c = np.ones(len(groups) - (not by_group))
-    if isinstance(spec.c, Mapping) and by_group:
-        for name, value in spec.c.items():
-            c[position(name, groups)] = value
-    elif spec.c is not None:
-        if isinstance(spec.c, Mapping) or len(spec.c) != len(c):
-            what = "group" if by_group else "pair of neighbouring groups, from the lowest up"
-            raise OptionError(f"c needs a list of {len(c)} costs: one for each {what}.")
-        order = sample.order if by_group and sample.order else groups
-        c[[groups.index(label) for label in order][: len(c)]] = spec.c
-    if not ((c > 0) & (c < np.inf)).all():
-        raise OptionError(f"Every cost in c must be above 0, not {listed(c.tolist())}.")
-    return c
+    groups = space.design.sample.groups
+    if spec.form == "inclusion":
+        by_label = spec.c if isinstance(spec.c, Mapping) else {}
+        return np.array([by_label.get(label, 1) for label in groups], dtype=float)
+    if spec.c is None:
+        return np.ones(len(groups) - 1)
+    # A fold may lack a group, and so the cut-off above it.
+    present = [k for k, label in enumerate(spec.order or groups) if label in groups]
+    return np.array(spec.c, dtype=float)[present[:-1]]
 
 
 def interval_program(space: Space, steps: Steps, spec: IntervalSpec) -> Program:

@@ -56,7 +56,7 @@ def search(g: int, program: Callable[[Steps], Program], mirrored: bool, wanted: 
         if len(ranked) == wanted:
             break
     if not ranked:
-        raise OptionError(program([(j,) for j in range(g)]).conflict())
+        raise program([(j,) for j in range(g)]).conflict()
     return Search(ranked, solved)
 
 

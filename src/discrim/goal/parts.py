@@ -12,7 +12,6 @@ from discrim.data import limits
 from discrim.data.design import Design
 from discrim.data.moments import Moments
 from discrim.data.sample import Cases, moments_of
-from discrim.data.stakes import position
 from discrim.errors import OptionError
 
 Assign = Callable[[Cases], Index]
@@ -63,9 +62,7 @@ def _by_clusters(design: Design, parts: int | Mapping[Any, int]) -> tuple[Assign
     is random and the order of the rows does not matter.
     """
     groups, matrix, sd = design.sample.groups, design.matrix, design.moments.sd
-    wanted = np.full(len(groups), 1 if isinstance(parts, Mapping) else parts)
-    for name, count in parts.items() if isinstance(parts, Mapping) else ():
-        wanted[position(name, groups)] = count
+    wanted = np.array([parts.get(x, 1) if isinstance(parts, Mapping) else parts for x in groups])
     if wanted.dtype.kind != "i" or wanted.min() < 1:
         raise OptionError(f"A group needs a whole number of parts, at least 1, not {parts}.")
     _check_count(int(wanted.sum()))

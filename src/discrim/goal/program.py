@@ -11,7 +11,7 @@ import numpy as np
 
 from discrim.arrays import Matrix, Vector
 from discrim.data.sample import Cases
-from discrim.errors import OptionError, listed
+from discrim.errors import DiscrimError, NoDiscriminantError, OptionError, listed
 from discrim.goal.conditions import Condition
 from discrim.goal.space import Space
 from discrim.goal.spec import Spec
@@ -66,7 +66,7 @@ class Program:
 
     def normalized(self, name: str, row: Matrix) -> "Program":
         """With row·z = 1, which rules out z = 0."""
-        limit = Limit.of(name, row, 0, 1)
+        limit = Limit.of(name, np.where(np.abs(row) > 1e-9, row, 0), 0, 1)
         return replace(self.also(limit), normalization=limit)
 
     def also(self, *limits: Limit) -> "Program":
@@ -118,10 +118,10 @@ class Program:
         if found.status is Status.UNBOUNDED:
             raise OptionError(f"The model for {listed(self.labels)} is unbounded: {self.runaway}")
         if found.status is Status.INFEASIBLE:
-            raise OptionError(self.conflict())
+            raise self.conflict()
         return Optimum(self, found)
 
-    def conflict(self) -> str:
+    def conflict(self) -> DiscrimError:
         """Names a smallest set of conditions that cannot all hold."""
         # The cases can always be satisfied, by their α, so they play no part.
         no_rows = InMemory([Rows(np.empty((0, len(self.lp.c))), np.zeros((1, 1)), np.empty(0))])
@@ -138,12 +138,17 @@ class Program:
         smaller = (s for size in range(1, len(needed)) for s in combinations(self.limits, size))
         smallest = next(filter(clash, islice(smaller, 2000)), needed)
         names = list(dict.fromkeys(limit.name for limit in smallest))
+        if len(smallest) == 1 and smallest[0] is self.normalization:
+            return NoDiscriminantError(
+                f"No discriminant found for {listed(self.labels)}: their means are the same, so "
+                "no weights separate them. Try other predictors."
+            )
         if len(smallest) == 1:
-            return (
+            return OptionError(
                 f"The condition {names[0]!r} cannot hold: the weights it names are fixed at 0, as "
                 "they belong to a reference level or to a column that was left out. Drop it."
             )
-        return f"These conditions conflict: {listed(names, 20)}. Drop or loosen one of them."
+        return OptionError(f"These conditions conflict: {listed(names, 20)}. Drop or loosen one.")
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from discrim.arrays import Matrix
-from discrim.errors import OptionError, listed
+from discrim.errors import OptionError, listed, require
 from discrim.goal.conditions import Condition
 
 Normalization = Literal["means", "boundary", "margin"]
+# The options that only some forms have.
+FORMS_OF = {
+    "penalty": ["tiered"],
+    "normalization": ["A", "B", "C", "D", "overlap", "inclusion"],
+    "h": ["A", "B", "C", "D"],
+    "k": ["A", "B", "C", "D"],
+    "pool": ["A", "C"],
+    "epsilon": ["overlap", "inclusion"],
+    "each_end": ["inclusion"],
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,9 @@ class Policy:
 
 @dataclass(frozen=True, kw_only=True)
 class Spec:
+    """`order` lists all the groups from low to high, if they have an order."""
+
+    order: tuple[str, ...] | None = None
     form: str = "tiered"
     normalization: Normalization | None = None
     penalty: float | None = None
@@ -37,25 +50,20 @@ class Spec:
     def scale(self) -> Normalization:
         return "margin" if self.tiered else self.normalization or "means"
 
-    def _check(
-        self, forms: Sequence[str], scales: Sequence[str], only: Mapping[str, Sequence[str]]
-    ) -> None:
-        """`only` names the forms that each option belongs to."""
-        if self.form not in forms:
-            raise OptionError(f"There is no form {self.form!r}. The forms are {listed(forms)}.")
-        if self.normalization not in (None, *scales):
-            raise OptionError(
-                f"normalization is one of {listed(scales)}, not {self.normalization!r}."
-            )
-        for option, owners in {"penalty": ["tiered"], "normalization": forms[1:], **only}.items():
-            value = getattr(self, option)
+    def _check(self, forms: Sequence[str], scales: Sequence[str]) -> None:
+        require(
+            self.form in forms, f"There is no form {self.form!r}. The forms are {listed(forms)}."
+        )
+        require(self.normalization in (None, *scales), f"normalization is one of {listed(scales)}.")
+        for option, owners in FORMS_OF.items():
+            value = getattr(self, option, None)
             if value is not None and value is not False and self.form not in owners:
                 raise OptionError(
-                    f"{option} belongs to form {listed(owners)}, not {self.form!r}. "
-                    "Choose the form, or leave the option out."
+                    f"{option} belongs to form {listed(x for x in owners if x in forms)}, not "
+                    f"{self.form!r}. Choose the form, or leave the option out."
                 )
-            if isinstance(value, int | float) and not 0 <= value < np.inf:
-                raise OptionError(f"{option} must be 0 or more, not {value}.")
+            if isinstance(value, int | float):
+                require(0 <= value < np.inf, f"{option} must be 0 or more, not {value}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,11 +77,10 @@ class PairSpec(Spec):
     h_times: float = 1
     k: float | str | None = None
     pool: str | None = None
-    parts: int | Mapping[Any, int] | str | None = None
+    parts: int | Mapping[str, int] | str | None = None
 
     def __post_init__(self) -> None:
-        only = {"h": list("ABCD"), "k": list("ABCD"), "pool": ["A", "C"]}
-        self._check(["tiered", *"ABCD"], ["means", "boundary", "margin"], only)
+        self._check(["tiered", "A", "B", "C", "D"], ["means", "boundary", "margin"])
         for option, shared in (("h", self.one_alpha), ("k", self.one_d)):
             if shared and isinstance(getattr(self, option), str):
                 raise OptionError(
@@ -96,13 +103,12 @@ class IntervalSpec(Spec):
     """`c` prices each overlap from the lowest up or, for `inclusion`, each group's strays.
 
     `epsilon` is the gap between intervals. With `each_end`, a group has an α for each end.
+    With no `order`, the best is searched for.
     """
 
-    search: bool = False
-    c: Sequence[float] | Mapping[Any, float] | None = None
+    c: Sequence[float] | Mapping[str, float] | None = None
     epsilon: float | None = None
     each_end: bool = False
 
     def __post_init__(self) -> None:
-        forms = ["tiered", "overlap", "inclusion"]
-        self._check(forms, ["means", "margin"], {"epsilon": forms[1:], "each_end": ["inclusion"]})
+        self._check(["tiered", "overlap", "inclusion"], ["means", "margin"])

@@ -1,7 +1,7 @@
 """New cases in, groups out: one row for each row, with a note on any that needs one."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,10 +9,10 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
-from discrim.arrays import Mask, Matrix
+from discrim.arrays import Mask, Matrix, Vector
 from discrim.data import cells
 from discrim.data.cells import Column
-from discrim.data.schema import Category, Schema
+from discrim.data.schema import Category, Number, Schema
 from discrim.data.source import Source, from_frame, is_dask
 from discrim.errors import DataError, find, folded
 from discrim.model.links import Pairwise
@@ -44,31 +44,44 @@ class Reader:
             raise DataError(f"The rule needs a column that the table lacks. {error}") from None
         texts = [n for n, v in zip(names, schema.variables, strict=True) if isinstance(v, Category)]
         read = cells.columns(source, [name for name in names if name not in texts], texts)
-        return cls(schema, [read[name] for name in names])
+        return cls(
+            schema,
+            [_as_in_training(read[n], v) for n, v in zip(names, schema.variables, strict=True)],
+        )
 
     def __call__(self, frame: pl.DataFrame) -> Matrix:
         X = np.empty((len(self.columns), len(frame)))
         for out, variable, column in zip(X, self.schema.variables, self.columns, strict=True):
             if isinstance(variable, Category):
-                out[:] = positions(column, frame, variable.levels)
+                out[:] = _positions(column, frame, variable.spellings)
             else:
                 out[:] = column.numbers(frame)
         return X.T
 
 
-def any_case(levels: tuple[str, ...]) -> bool:
-    """A value in another letter case is the same level, unless some levels differ only in case."""
-    return len({level.lower() for level in levels}) == len(levels)
-
-
-def positions(column: Column, frame: pl.DataFrame, levels: tuple[str, ...]) -> Matrix:
-    """Each cell's position among `levels`: NaN for a blank, infinity for any other value."""
-    codes, found, _ = column.labels(frame)
-    position = {level: k for k, level in enumerate(levels)}
-    loose = {level.lower(): k for k, level in enumerate(levels)} if any_case(levels) else {}
-    return np.array([*(position.get(x, loose.get(x.lower(), np.inf)) for x in found), np.nan])[
-        codes
+def _as_in_training(column: Column, variable: Number | Category) -> Column:
+    missing = [
+        *variable.missing,
+        *(variable.labels[x] for x in variable.missing if x in variable.labels),
     ]
+    labels = variable.labels if isinstance(variable, Number) else column.value_labels
+    return replace(column, missing_codes=[*column.missing_codes, *missing], value_labels=labels)
+
+
+def any_case(spellings: Collection[str]) -> bool:
+    """A value in another letter case is the same level, unless some levels differ only in case."""
+    return len({text.lower() for text in spellings}) == len(spellings)
+
+
+def _positions(column: Column, frame: pl.DataFrame, spellings: dict[str, int]) -> Vector:
+    """Each cell's level: NaN for a blank, and infinity for a value that is not known."""
+    fold = str.lower if any_case(spellings) else str
+    position = {fold(text): k for text, k in spellings.items()}
+    for code, text in column.value_labels.items():  # the rule may know the codes and not the labels
+        position.setdefault(fold(text), position.get(fold(code), -1))
+    codes, found, _ = column.labels(frame)
+    known = np.array([*(position.get(fold(text), -1) for text in found), np.nan])
+    return np.where(known < 0, np.inf, known)[codes]
 
 
 def judge_all(model: "Model", data: Any, answer: Callable[[Judgement], Matrix]) -> Matrix:
@@ -120,7 +133,7 @@ def classified(model: "Model", source: Source) -> Iterator[pl.DataFrame]:
 
     def extend(frame: pl.DataFrame) -> pl.DataFrame:
         answers = _answers(model, read, frame)
-        labelled = (frame[n].replace_strict(shown[n], return_dtype=pl.String) for n in shown)
+        labelled = (frame[n].cast(pl.String).replace(shown[n]) for n in shown)
         return frame.with_columns(labelled).rename(moved).hstack(answers)
 
     return source.pieces.each(extend)

@@ -49,8 +49,12 @@ class Model(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=T
         takes_blank = np.array([self.fill or v.gap for v in self.schema.variables], dtype=bool)
         return np.asarray((np.abs(X) < HUGE) | (np.isnan(X) & takes_blank))
 
-    def judge(self, X: Matrix) -> tuple[Judgement, Mask]:
-        """The rule's steps for cases coded by the schema, and which cases could be scored."""
+    def judge(self, X: Matrix, coded_by: Schema | None = None) -> tuple[Judgement, Mask]:
+        """The rule's steps for some cases, and which of them could be scored.
+
+        The cases are coded by the model's schema, unless `coded_by` gives a wider one.
+        """
+        X = X if coded_by is None else self.schema.adopt(X, coded_by)
         with np.errstate(invalid="ignore", over="ignore"):
             tidy = np.einsum("ij,ij->", X, X) < HUGE**2  # one quick look for any odd cell
         scored = np.ones(len(X), dtype=bool)

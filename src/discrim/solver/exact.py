@@ -16,7 +16,7 @@ from discrim.solver.held import Held
 from discrim.solver.problem import Rows, Solution, Start, Status, TallLP, Terms
 from discrim.solver.rounded import Guess
 from discrim.solver.smooth import guess
-from discrim.solver.vertex import least_optimum, vertex
+from discrim.solver.vertex import Vertex, least_vertex
 
 SMALL = 400  # hinges, below which guessing costs more than it saves
 
@@ -54,7 +54,8 @@ def solve(lp: TallLP, start: Start | None = None, small: int = SMALL) -> Solutio
     start = start or Start(np.zeros(len(lp.c)))
     lp = replace(lp, rows=lp.rows.held())
     census = lp.rows.total(_Census.of)
-    sizes = np.abs(lp.side.r) / np.maximum(np.abs(lp.side.A).max(axis=1), 1e-12)
+    norms = np.abs(lp.side.A).max(axis=1)
+    sizes = np.abs(lp.side.r[norms > 0]) / norms[norms > 0]
     scale = max(1, census.goal, sizes.max(initial=0))
     # A box keeps every reduced problem bounded. It must not be what holds the answer in.
     for radius in scale * np.array([1e4, 1e7, 1e10]):
@@ -87,39 +88,43 @@ def _guess(lp: TallLP, start: Start, census: _Census, radius: float, small: int)
 
 
 def _optimum(lp: TallLP, at: Guess | None, census: _Census, radius: float) -> tuple[Solution, bool]:
-    """The optimum within the box, and whether the box binds."""
-    size, most = len(lp.c), _wanted(lp)
-    reluctance = 1 + np.sin(np.arange(size) + 1) / 8 if lp.reluctance is None else lp.reluctance
-    fixed = lp.side + Terms.box(size, radius)
-    if at is None:
-        held, c = Held.join(lp.rows.total(passes.everything, count())), lp.c
-    else:
-        rate = (3 if census.soft else 1) * most / max(at.near, 1)
-        pieces, gradient = lp.rows.total(partial(passes.around, at, rate), count())
-        held = Held.join(pieces)
-        c = lp.c + gradient - held.gradient()
-    z = np.zeros(size) if at is None else at.z
-    while True:
-        terms = fixed + held.terms()
-        found = vertex(c, terms, z)
-        if found is None:
-            return Solution(Status.INFEASIBLE), False
-        z = least_optimum(found, terms, reluctance)
-        if at is None:
-            value = terms.cost(z)
-            break
+    """The optimum within the box, and whether the box binds. With no guess, all rows are held."""
+    fixed = lp.side + Terms.box(len(lp.c), radius)
+    found = _whole(lp, fixed) if at is None else _refined(lp, fixed, at, census)
+    if found is None:
+        return Solution(Status.INFEASIBLE), False
+    best, hinges = found
+    duals, box = np.split(best.y[: len(fixed)], [len(lp.side)])
+    objective = float(lp.c @ best.z) + lp.side.cost(best.z) + hinges
+    boxed = bool(box.max() > 1e-9 * np.abs(best.y).max())
+    return Solution(Status.OPTIMAL, best.z, objective, duals), boxed
+
+
+def _whole(lp: TallLP, fixed: Terms) -> tuple[Vertex, float] | None:
+    """The optimum and the value of its hinges, or None if it is infeasible."""
+    terms = Held.join(lp.rows.total(passes.everything, count())).terms()
+    best = least_vertex(lp.c, fixed + terms, np.zeros(len(lp.c)), lp.reluctance)
+    return (best, terms.cost(best.z)) if best else None
+
+
+def _refined(lp: TallLP, fixed: Terms, at: Guess, census: _Census) -> tuple[Vertex, float] | None:
+    """The same, holding the rows near the guess and then any that prove to be needed."""
+    most = _wanted(lp)
+    rate = (3 if census.soft else 1) * most / max(at.near, 1)
+    pieces, gradient = lp.rows.total(partial(passes.around, at, rate), count())
+    held = Held.join(pieces)
+    c = lp.c + gradient - held.gradient()
+    while best := least_vertex(c, fixed + held.terms(), at.z, lp.reluctance):
         slots = (held.slot[held.part == part] for part in count())
-        pieces, soft, value = lp.rows.total(partial(passes.offenders, at, z, most), count(), slots)
-        value += lp.side.cost(z)
+        check = partial(passes.offenders, at, best.z, most)
+        pieces, soft, hinges = lp.rows.total(check, count(), slots)
         wrong = Held.join(pieces).most_urgent(most)
         if not len(wrong):
-            break
+            return best, hinges
         held, c = Held.join([held, wrong]), c - wrong.gradient()
-        most *= 2 if soft > most else 1
-        z = at.z if census.soft or np.abs(z).max() > radius / 2 else z
-    duals, box = np.split(found.y[: len(fixed)], [len(lp.side)])
-    boxed = box.max() > 1e-9 * np.abs(found.y).max()
-    return Solution(Status.OPTIMAL, z, float(lp.c @ z) + value, duals), bool(boxed)
+        if soft > most:  # the guess was poor; doubling bounds the rounds by log n
+            most *= 2
+    return None
 
 
 def _runaway(lp: TallLP, small: int) -> Solution | None:

@@ -76,11 +76,11 @@ def _hold(rows: Rows, part: int, slot: Index, theta: Vector, urgency: Vector) ->
     )
 
 
-def _slopes(t: Matrix, rows: Rows) -> Matrix:
+def _slopes(t: Matrix, u: Vector) -> Matrix:
     """θ from the shortfall at the guess. A hard row that is not held is taken to be satisfied."""
     theta: Matrix = np.clip(t, -1, 1)
     theta += 1
-    theta *= np.isfinite(rows.u) / 2
+    theta *= np.isfinite(u) / 2
     return theta
 
 
@@ -96,7 +96,7 @@ def everything(rows: Rows, part: int) -> list[Held]:
 def around(at: Guess, rate: float, rows: Rows, part: int) -> tuple[list[Held], Vector]:
     """A share `rate` of the hinges near their kink, and the gradient of all the linear terms."""
     t = at.shortfall(rows)
-    theta = _slopes(t, rows)
+    theta = _slopes(t, rows.u)
     slot = np.flatnonzero((np.abs(t) < BAND) & (rows.u > 0))
     slot = slot[thinned(rows, slot % max(len(rows.u), 1), rate)[0]]
     near = _hold(rows, part, slot, theta.ravel()[slot], np.zeros(len(slot)))
@@ -120,6 +120,6 @@ def offenders(
     hard, t = np.isinf(rows.u[i]), t.ravel()[slot]
     # The optimum is near the guess, so the soft hinges that matter are those nearest their kink.
     urgency = np.where(hard, short.ravel()[slot], -np.abs(t))
-    theta = np.where(hard, 0, (np.clip(t, -1, 1) + 1) / 2)
+    theta = _slopes(t, rows.u[i])
     kept = _most_urgent(urgency, _kinds(rows, i), most)
     return [_hold(rows, part, slot[kept], theta[kept], urgency[kept])], int((~hard).sum()), value

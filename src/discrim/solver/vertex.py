@@ -22,7 +22,15 @@ class Vertex:
     y: Vector
 
 
-def vertex(c: Vector, terms: Terms, near: Vector) -> Vertex | None:
+def least_vertex(c: Vector, terms: Terms, near: Vector, reluctance: Vector | None) -> Vertex | None:
+    """The optimum with the least Σ reluctance_j |z_j|; None if the problem is infeasible."""
+    found = _vertex(c, terms, near)
+    if reluctance is None:  # uneven, so that ties are broken
+        reluctance = 1 + np.sin(np.arange(len(c)) + 1) / 8
+    return Vertex(_least_optimum(found, terms, reluctance), found.y) if found else None
+
+
+def _vertex(c: Vector, terms: Terms, near: Vector) -> Vertex | None:
     """An optimum of a bounded problem, searched for from `near`; None if it is infeasible."""
     # HiGHS's tolerances are absolute, so bring the multipliers to about 1.
     finite = terms.high[np.isfinite(terms.high) & (terms.high > 0)]
@@ -43,11 +51,9 @@ def vertex(c: Vector, terms: Terms, near: Vector) -> Vertex | None:
     )
 
 
-def least_optimum(found: Vertex, terms: Terms, reluctance: Vector) -> Vector:
-    """Of all the optima, the one with the least Σ reluctance_j |z_j|.
-
-    By complementary slackness they are the z at which each term with y strictly inside its
-    range is on its kink, and each other term is on the side that its y says.
+def _least_optimum(found: Vertex, terms: Terms, reluctance: Vector) -> Vector:
+    """By complementary slackness the optima are the z at which each term with y strictly inside
+    its range is on its kink, and each other term is on the side that its y says.
     """
     span = terms.high - terms.low
     slack = TOLERANCE * np.where(np.isfinite(span), span, np.abs(found.y).max())
@@ -56,7 +62,7 @@ def least_optimum(found: Vertex, terms: Terms, reluctance: Vector) -> Vector:
     if pinned.sum() >= len(reluctance):  # they are basic, so independent: the optimum is unique
         return found.z
     face = replace(terms, low=np.where(may_fall, -np.inf, 0), high=np.where(may_rise, np.inf, 0))
-    least = vertex(np.zeros(len(reluctance)), face + Terms.absolute(reluctance), found.z)
+    least = _vertex(np.zeros(len(reluctance)), face + Terms.absolute(reluctance), found.z)
     return found.z if least is None else least.z
 
 

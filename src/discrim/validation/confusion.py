@@ -1,7 +1,9 @@
 """Smith's three levels of tests on a confusion matrix, each beside its sound counterpart."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +11,9 @@ from numpy.typing import ArrayLike
 from discrim.arrays import Matrix, Vector
 from discrim.data.cells import in_order, label
 from discrim.distributions import Test, chi_square_test, special, z_test
-from discrim.errors import DataError
+from discrim.errors import DataError, folded, listed
 
+TOTALS = ("all", "total", "totals", "sum")
 Z95 = 1.959963984540054
 
 
@@ -33,6 +36,9 @@ class ConfusionMatrix:
         unscored: ArrayLike = 0,
         effective: float | None = None,
     ) -> None:
+        if hasattr(counts, "index") and hasattr(counts, "columns"):  # such as pandas' crosstab
+            table: Any = counts
+            counts, labels = aligned(table.to_numpy(), table.index, table.columns, labels)
         try:
             self.counts = np.array(counts, dtype=float)
         except (ValueError, TypeError):
@@ -66,10 +72,10 @@ class ConfusionMatrix:
         columns = [[label(x) for x in column] for column in (actual, predicted)]
         if len(columns[0]) != len(columns[1]):
             raise DataError("Give one predicted group for each actual one.")
-        position = {x: k for k, x in enumerate(in_order(list({*columns[0], *columns[1]})))}
-        counts = np.zeros((len(position), len(position)))
-        np.add.at(counts, tuple([position[x] for x in column] for column in columns), 1)
-        return cls(counts, list(position))
+        pairs = Counter(zip(*columns, strict=True))
+        rows, named = (in_order(list(set(column))) for column in columns)
+        counts = [[pairs[a, b] for b in named] for a in rows]
+        return cls(*aligned(counts, rows, named, in_order(list({*rows, *named}))))
 
     def __repr__(self) -> str:
         return f"ConfusionMatrix({self.counts.tolist()}, labels={self.labels})"
@@ -191,6 +197,32 @@ class ConfusionMatrix:
     def adjusted_residuals(self) -> Matrix:
         rest = np.outer(1 - self.actual_shares, np.maximum(1 - self.predicted_shares, 0))
         return _ratio(self._excess, np.sqrt(self._expected * rest / self.n))
+
+
+def aligned(
+    counts: ArrayLike,
+    rows: Iterable[object],
+    columns: Iterable[object],
+    order: Iterable[object] | None = None,
+) -> tuple[Matrix, list[str]]:
+    """A labelled table of counts made square, without its totals; and its labels."""
+    table, actual = _without_total(np.array(counts, dtype=float), list(map(label, rows)))
+    table, predicted = _without_total(table.T, list(map(label, columns)))
+    if not set(actual) & set(predicted):
+        raise DataError(
+            f"The actual groups, {listed(actual)}, and the predicted, {listed(predicted)}, have no "
+            "label in common. Spell them alike; a table of counts needs them in its header."
+        )
+    labels = list(dict.fromkeys([*map(label, [] if order is None else order), *actual, *predicted]))
+    square = np.zeros((len(labels), len(labels)))
+    np.add.at(square, np.ix_(*([*map(labels.index, x)] for x in (actual, predicted))), table.T)
+    return square, labels
+
+
+def _without_total(table: Matrix, rows: list[str]) -> tuple[Matrix, list[str]]:
+    if rows and folded(rows[-1]) in TOTALS and np.allclose(table[:-1].sum(axis=0), table[-1]):
+        return table[:-1], rows[:-1]
+    return table, rows
 
 
 def beats_chance(matrices: Iterable[ConfusionMatrix], inflation: float = 1) -> Test:

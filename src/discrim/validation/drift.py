@@ -11,7 +11,7 @@ from discrim.data.schema import Category, Schema
 from discrim.model import Model
 from discrim.model.record import Spread, bins
 from discrim.partitions import InMemory
-from discrim.validation.folds import uniform
+from discrim.validation.chance import uniform
 
 GLIMPSE = 20_000
 

@@ -1,4 +1,4 @@
-"""Dealing cases into folds, and resampling them, in ways that no partitioning can change."""
+"""Dealing cases into folds, in a way that no partitioning can change."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -11,17 +11,22 @@ from discrim.arrays import Index, Vector, rows_at
 from discrim.data.moments import Moments
 from discrim.data.sample import Cases, Sample
 from discrim.data.schema import Schema
-from discrim.distributions import special
 
 FOLD = " fold"  # in `Cases.extras`; the space keeps it apart from any column's name
+MOST_CELLS = 50_000  # in a larger table of counts, one row is too small a part to matter
 DECK = 10_000  # a group's cases are shuffled in runs of this many
 
 
 @dataclass(frozen=True)
 class Folds:
-    """A sample whose cases each know their fold, from 0 to `count` − 1."""
+    """`dealt` is the `sample` with each row's fold, from 0 to `count` − 1.
 
+    Rows are dealt whole, unless `singly`: then `dealt` has a row for each row and fold.
+    """
+
+    sample: Sample
     dealt: Sample
+    singly: bool
     count: int
 
     @classmethod
@@ -30,10 +35,13 @@ class Folds:
         and its position within that group.
         """
         edges, g = np.cumsum(list(shares))[:-1], len(sample.groups)
+        if _is_table_of_counts(sample):
+            dealt = sample.mapped(partial(_deal_singly, edges, seed))
+            return cls(sample, dealt, True, len(edges) + 1)
         counts = np.array(list(sample.cases.each(lambda c: np.bincount(c.y, minlength=g))))
         before = counts.cumsum(axis=0) - counts
         cases = sample.cases.map(partial(_deal, edges, seed, counts.sum(axis=0)), before)
-        return cls(replace(sample, cases=cases), len(edges) + 1)
+        return cls(sample, replace(sample, cases=cases), False, len(edges) + 1)
 
     @cached_property
     def _moments(self) -> Callable[[bool], tuple[Moments, ...]]:
@@ -45,14 +53,38 @@ class Folds:
         """The cases of some folds. Their moments add up from the folds', with no further pass."""
         chosen = list(folds)
         inside, moments = np.bincount(chosen, minlength=self.count).astype(float), self._moments
-        sample = self.dealt
+        sample = self.sample
         if len(chosen) < self.count:
-            sample = sample.weighted(lambda cases: cases.w * inside[cases.extras[FOLD]])
+            sample = self.dealt.weighted(lambda cases: cases.w * inside[cases.extras[FOLD]])
         if sample.blanks:  # their stand-ins are learned from the cases, so differ by fold
             return sample
         return replace(
             sample, known_moments=lambda apart: reduce(add, (moments(apart)[k] for k in chosen))
         )
+
+
+def _is_table_of_counts(sample: Sample) -> bool:
+    """Whether the rows are cells of a cross-table: whole counts, with the same answers recurring.
+
+    Holding out such a row would take from training every case like it, and only from its group.
+    """
+    rows, total = sample.counts[:2].sum(axis=1)
+    if not sample.repeats or total <= rows or rows > MOST_CELLS:
+        return False
+    X, w = map(
+        np.concatenate, zip(*sample.cases.each(lambda cases: (cases.X, cases.w)), strict=True)
+    )
+    return bool((w % 1 == 0).all() and len(np.unique(np.nan_to_num(X), axis=0)) <= 0.75 * rows)
+
+
+def _deal_singly(edges: Vector, seed: int, cases: Cases) -> Cases:
+    shares = np.diff([0, *edges, 1])
+    counts = np.zeros((len(cases.w), len(shares)))
+    for i, (row, w) in enumerate(zip(cases.row, cases.w, strict=True)):
+        counts[i] = np.random.default_rng([seed, row]).multinomial(int(w), shares)
+    rows, fold = np.nonzero(counts)
+    dealt = cases[rows]
+    return replace(dealt, w=counts[rows, fold], extras=dealt.extras | {FOLD: fold})
 
 
 def _deal(edges: Vector, seed: int, sizes: Index, cases: Cases, before: Index) -> Cases:
@@ -86,19 +118,3 @@ def _fold_moments(
         Moments.of(rows_at(F, i), cases.y[i], cases.w[i], g, apart)
         for i in members(cases.extras[FOLD], count)
     )
-
-
-def uniform(key: int, rows: Index) -> Vector:
-    """A number in (0, 1) that looks random but follows from the key and the row (SplitMix64)."""
-    x = (rows.astype(np.uint64) + np.uint64(key * 2**40 % 2**64)) * np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        x = (x ^ (x >> np.uint64(shift))) * np.uint64(factor)
-    return np.asarray((((x ^ (x >> np.uint64(31))) >> np.uint64(12)) + 0.5) / 2**52)
-
-
-def resampled(key: int, repeats: bool, cases: Cases) -> Vector:
-    """Weights for one Bayesian bootstrap draw, in which no case, level or group vanishes."""
-    u = uniform(key, cases.row)
-    if repeats and (cases.w != 1).any():  # a row of w cases has the sum of w draws
-        return np.asarray(np.nan_to_num(special().gammaincinv(cases.w, u)))
-    return cases.w * -np.log(u)

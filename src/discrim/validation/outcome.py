@@ -9,6 +9,7 @@ import numpy as np
 
 from discrim.arrays import Index, Matrix
 from discrim.data.sample import Cases, Sample
+from discrim.data.stakes import position
 from discrim.distributions import Test, z_test
 from discrim.model.record import Validated
 from discrim.validation import curves
@@ -37,6 +38,7 @@ class Validation:
     test: Callable[["Validation"], Test] | None = None
     shared: float = 1
     failures: Sequence[str] = ()
+    whole_rows: bool = True
 
     @cached_property
     def _tally(self) -> tuple[Matrix, Matrix]:
@@ -53,8 +55,8 @@ class Validation:
 
     @property
     def by_fold(self) -> list[ConfusionMatrix]:
-        """Whole rows are held out, so here a row counts once however many cases it stands for."""
-        return [self._matrix(c, s, True) for c, s in zip(*self._tally, strict=True) if s]
+        """A row that is held out whole counts once here, however many cases it stands for."""
+        return [self._matrix(c, s, self.whole_rows) for c, s in zip(*self._tally, strict=True) if s]
 
     @cached_property
     def chance_test(self) -> Test:
@@ -77,6 +79,11 @@ class Validation:
         return None if self.sample.costs is None else self.confusion.cost(self.sample.costs)
 
     @property
+    def loss(self) -> float:
+        """The mean cost of a case; with no costs, the error rate."""
+        return 1 - self.accuracy if self.cost is None else self.cost
+
+    @property
     def baseline_cost(self) -> float | None:
         """Of putting everyone in the one group that makes this least."""
         costs = self.sample.costs
@@ -96,7 +103,7 @@ class Validation:
 
     def at_cutoffs(self, group: str) -> Matrix:
         """The confusion matrices, (99, g, g), if `group` is assigned above probability 1% … 99%."""
-        scorer, focus = self.scorer, self.sample.groups.index(group)
+        scorer, focus = self.scorer, position(group, self.sample.groups)
         return self.sample.cases.total(lambda cases: curves.cutoff_counts(focus, scorer(cases)))
 
     def differs(self, other: "Validation") -> Test:

@@ -27,19 +27,18 @@ DECISIVE = 0.005
 
 @dataclass
 class _Attempts:
-    """Rules from training samples. Where there is none, the held-out cases still count."""
+    """Rules from training samples. Where there is none, the held-out cases are guessed."""
 
     derive: Derive
     failures: list[str] = field(default_factory=list)
 
-    def __call__(self, training: Sample) -> Model | None:
+    def __call__(self, training: Sample) -> Model:
         try:
             return self.derive(training)
-        except NoDiscriminantError:
-            return _guessing(training)
         except DiscrimError as error:
-            self.failures.append(str(error))
-            return None
+            if not isinstance(error, NoDiscriminantError):  # which is a result, not a failure
+                self.failures.append(str(error))
+            return _guessing(training)
 
 
 def _guessing(training: Sample) -> Model:
@@ -66,7 +65,9 @@ def _by_fold(
     jobs = tracked(trainers.items(), "Validating", len(trainers))
     models = {k: attempt(folds.among(others)) for k, others in jobs}
     scorer = partial(Bench(sample.schema, sample.groups).by_fold, models, folds.count)
-    return Validation(stage, sample, scorer, folds.count, test, shared, attempt.failures)
+    return Validation(
+        stage, sample, scorer, folds.count, test, shared, attempt.failures, not folds.singly
+    )
 
 
 def hold_out(folds: Folds, derive: Derive) -> Validation:
@@ -114,7 +115,7 @@ def leave_one_out(
 
     `folds` serve the verdict only.
     """
-    sample, attempt = folds.dealt, _Attempts(derive)
+    sample, attempt = folds.sample, _Attempts(derive)
     if shortcut is None and sample.rows > MOST_REFITS:
         raise OptionError(
             f"This method has no closed form for leave-one-out, and {sample.rows:,} refits are "

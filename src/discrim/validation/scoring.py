@@ -64,26 +64,26 @@ class Bench:
     def apply(self, model: Model, cases: Cases, i: Index | slice, into: Scored) -> None:
         positions = np.array([self.groups.index(label) for label in model.groups])
         X = cases.X[i] if isinstance(i, slice) else rows_at(cases.X, i)
-        into.enter(i, *model.judge(model.schema.adopt(X, self.schema)), positions)
+        into.enter(i, *model.judge(X, self.schema), positions)
 
     def one_rule(self, model: Model, cases: Cases) -> Scored:
         found = Scored.blank(cases, len(self.groups))
         self.apply(model, cases, slice(None), found)
         return found
 
-    def by_fold(self, models: Mapping[int, Model | None], count: int, cases: Cases) -> Scored:
+    def by_fold(self, models: Mapping[int, Model], count: int, cases: Cases) -> Scored:
         """Each fold by its own rule. A fold that is not among `models` is not under test."""
         fold = cases.extras[FOLD]
         tested = np.bincount(list(models), minlength=count)
         found = Scored.blank(cases, len(self.groups), cases.w * tested[fold])
         for k, i in enumerate(members(fold, count)):
-            if (model := models.get(k)) and len(i):
-                self.apply(model, cases, i, found)
+            if k in models and len(i):
+                self.apply(models[k], cases, i, found)
         return found
 
     def by_row(
         self,
-        models: Mapping[int, Model | None],
+        models: Mapping[int, Model],
         shortcut: Callable[[Cases], Matrix] | None,
         costs: Matrix | None,
         cases: Cases,
@@ -97,6 +97,5 @@ class Bench:
             judged = Judgement(as_given, Arrays(np.nan_to_num(evidence.T)))
             found.enter(slice(None), judged, ~np.isnan(evidence[0]), np.arange(g))
         for i in np.flatnonzero(np.isin(cases.row, list(models))):
-            if model := models[cases.row[i]]:
-                self.apply(model, cases, np.array([i]), found)
+            self.apply(models[cases.row[i]], cases, np.array([i]), found)
         return found

@@ -1,5 +1,6 @@
 """Parquet, Excel, SPSS, Stata and SAS files."""
 
+from collections import Counter
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -54,30 +55,58 @@ def read_excel(path: Path, sheet: str | None, header_row: int | None) -> Found:
 
 
 def _exact(text: pl.Series, value: pl.Series) -> pl.Series:
-    """The reader rounds a number to nine decimals when it gives it as text."""
+    """The reader rounds a number to nine decimals when it gives it as text, and times a date."""
     rounded = (text.cast(pl.Float64, strict=False) != value).fill_null(False)
-    return value.cast(pl.String).zip_with(rounded, text).alias(text.name)
+    dated = text.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")
+    return value.cast(pl.String).zip_with(rounded, dated).alias(text.name)
 
 
 def read_statistical(path: Path, reader: str, encoding: str | None) -> Found:
-    """User-missing codes come as blanks. Value labels make a category of a nominal column."""
     import pyreadstat
 
-    table, about = getattr(pyreadstat, reader)(path, output_format="polars", encoding=encoding)
+    spss = {"user_missing": True} if reader == "read_sav" else {}  # else they come as blanks
+    read = getattr(pyreadstat, reader)
+    table, about = read(path, output_format="polars", encoding=encoding, **spss)
     check_width(table.width)
-    labels, measure = about.variable_value_labels, about.variable_measure
-    # Labels at the ends of a scale alone, or on a measure of degree, describe numbers.
-    nominal = [
-        name
-        for name in labels
-        if measure.get(name) not in ("scale", "ordinal")
-        and set(table[name].drop_nulls().unique()) <= set(labels[name])
-    ]
-    orders = {
-        name: [label(labels[name][code]) for code in sorted(labels[name])]
-        for name in labels
-        if measure.get(name) == "ordinal"
+    table = pl.DataFrame(list(map(_whole, table)))
+    measure, declared = about.variable_measure, about.missing_ranges
+    labels = {name: _unique(x) for name, x in about.variable_value_labels.items()}
+    missing = {name: _in_ranges(table[name], declared[name]) for name in declared}
+
+    def is_category(name: str) -> bool:
+        """Labels at the ends of a scale alone, or on a measure of degree, describe numbers."""
+        seen = set(map(label, table[name].drop_nulls().unique()))
+        labelled = seen <= {*labels[name], *missing.get(name, ())}
+        return labelled and measure.get(name) not in ("scale", "ordinal")
+
+    nominal = list(filter(is_category, labels))
+    details = {
+        "labels": labels,
+        "missing": missing,
+        "titles": {name: title for name, title in about.column_names_to_labels.items() if title},
+        "nominal": frozenset(nominal),
+        "orders": {n: list(labels[n].values()) for n in labels if measure.get(n) == "ordinal"},
     }
-    notes = [f"Took {listed(nominal)} as categories, by their value labels; --numeric overrides."]
-    details = {"labels": labels, "nominal": frozenset(nominal), "orders": orders}
-    return Found(table.columns, [table.clone], 0, (notes if nominal else []), details)
+    notes = [f"Took {listed(nominal)} as categories, by their value labels."] if nominal else []
+    return Found(table.columns, [table.clone], 0, notes, details)
+
+
+def _whole(column: pl.Series) -> pl.Series:
+    """These formats store every number as a float, though their users typed 2 and not 2.0."""
+    whole = column.dtype.is_float() and ((column % 1 == 0) & (column.abs() < 2**53)).all()
+    return column.cast(pl.Int64) if whole else column
+
+
+def _unique(labels: dict[Any, str]) -> dict[str, str]:
+    """In order of code. Two codes with one label are still two levels."""
+    texts = {label(code): label(labels[code]) for code in sorted(labels)}
+    uses = Counter(texts.values())
+    return {
+        code: f"{text} ({code})" if uses[text] > 1 else text or code for code, text in texts.items()
+    }
+
+
+def _in_ranges(column: pl.Series, ranges: list[dict[str, Any]]) -> list[str]:
+    """The declared single codes, and the values that occur in a declared range."""
+    values = {*column.drop_nulls().unique(), *(r["lo"] for r in ranges if r["lo"] == r["hi"])}
+    return [label(x) for x in sorted(values) if any(r["lo"] <= x <= r["hi"] for r in ranges)]

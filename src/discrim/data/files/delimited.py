@@ -22,6 +22,9 @@ from discrim.data.files.layout import HEAD, Found, Layout, too_many_cells
 from discrim.errors import DataError
 
 PIECE = 2**24  # bytes
+WEB = chardet.EncodingEra.MODERN_WEB
+# A table has too few letters to tell these from Windows-1252, which is far commoner.
+LOOKALIKES = ["cp1250", "cp1254", "cp1257", "cp1258"]
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 
 
@@ -31,7 +34,7 @@ def read_delimited(path: Path, encoding: str | None, header_row: int | None) -> 
         start = file.read(2**20)
     notes = []
     if encoding is None:
-        encoding = chardet.detect(start)["encoding"]
+        encoding = chardet.detect(start, encoding_era=WEB, exclude_encodings=LOOKALIKES)["encoding"]
         if encoding is None:
             raise DataError(f"{path.name} is not text. If it is, give its --encoding.")
         if not _is_utf8(encoding):

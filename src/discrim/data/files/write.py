@@ -90,8 +90,11 @@ def _excel(frames: Iterable[pl.DataFrame], path: Path) -> None:
 
 
 def _as_typed(cell: object) -> object:
-    """Text becomes a number only if the number would be shown as that text: 38, but not 007."""
-    if isinstance(cell, list | dict | bytes):
+    """Text becomes a number only if the number would be shown as that text: 38, but not 007.
+
+    A whole number too long for Excel's 15 digits becomes text.
+    """
+    if isinstance(cell, list | dict | bytes) or (isinstance(cell, int) and abs(cell) >= 10**15):
         return str(cell)
-    plain = r"0|-?[1-9]\d{0,10}|-?(0|[1-9]\d{0,6})\.\d{0,7}[1-9]"
+    plain = r"(0|-?[1-9]\d{0,10})(\.0)?|-?(0|[1-9]\d{0,6})\.\d{0,7}[1-9]"
     return float(cell) if isinstance(cell, str) and re.fullmatch(plain, cell) else cell

@@ -10,6 +10,7 @@ from discrim.report.charts.style import INK, QUIET, colour, legend, percent, sho
 from discrim.report.document import Chart
 from discrim.validation.confusion import ConfusionMatrix
 from discrim.validation.curves import CUTOFFS, Ranking
+from discrim.validation.outcome import Validation
 
 # A ranking for each group that is drawn, by its position and label.
 Rankings = Mapping[tuple[int, str], Ranking]
@@ -166,14 +167,25 @@ def by_size(matrices: Mapping[int, ConfusionMatrix], stage: str) -> Chart:
     return Chart("Accuracy against the number of variables", guide, draw)
 
 
-def by_rule(matrices: Mapping[str, ConfusionMatrix], stage: str) -> Chart:
-    def draw(ax: Any) -> None:
-        accuracy, errors = _errors(list(matrices.values()))
-        ax.errorbar(accuracy, range(len(accuracy)), xerr=errors, fmt="o", color=INK, ecolor=QUIET)
-        ax.axvline(next(iter(matrices.values())).maximum_chance, color=QUIET, linestyle=":")
-        ax.set_yticks(range(len(accuracy)), list(map(short, matrices)))
-        ax.set(xlabel="Accuracy", ylim=(len(accuracy) - 0.5, -0.5))
-        percent(ax.xaxis)
+def by_rule(outcomes: Mapping[str, Validation]) -> Chart:
+    """By what the best is chosen by: cost if there are costs, and otherwise accuracy."""
+    some, places = next(iter(outcomes.values())), range(len(outcomes))
+    priced = some.cost is not None
 
-    guide = f"In {stage}, with 95% intervals. The dotted line is the largest group's share."
-    return Chart("Accuracy of each rule", guide, draw, 1.2 + 0.4 * len(matrices))
+    def draw(ax: Any) -> None:
+        if priced:
+            ax.barh(places, [v.cost for v in outcomes.values()], color="#4a5a70", height=0.6)
+        else:
+            accuracy, errors = _errors([v.confusion for v in outcomes.values()])
+            ax.errorbar(accuracy, places, xerr=errors, fmt="o", color=INK, ecolor=QUIET)
+            percent(ax.xaxis)
+        ax.axvline(some.baseline_cost if priced else some.baseline, color=QUIET, linestyle=":")
+        ax.set_yticks(places, list(map(short, outcomes)))
+        ax.set(
+            xlabel="Mean cost of a case" if priced else "Accuracy", ylim=(len(places) - 0.5, -0.5)
+        )
+
+    guide = f"In {some.stage}. The dotted line is for treating every case alike."
+    return Chart(
+        f"{'Cost' if priced else 'Accuracy'} of each rule", guide, draw, 1.2 + 0.4 * len(places)
+    )

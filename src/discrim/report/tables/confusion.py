@@ -1,8 +1,9 @@
 """A confusion matrix with Smith's three levels of tests, and what other cut-offs would give."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from discrim.distributions import Test, z_test
 from discrim.report.table import Count, Percent, PValue, Table
 from discrim.validation.confusion import ConfusionMatrix
 from discrim.validation.curves import Ranking
+from discrim.validation.outcome import Validation
 
 
 def all_tables(
@@ -192,6 +194,25 @@ def trade_off(before: ConfusionMatrix, after: ConfusionMatrix, cutoff: str, stag
             for label, a, b in zip([*after.labels, "All"], old, new, strict=True)
         ),
     )
+
+
+def side_by_side(
+    title: str,
+    guide: str,
+    stub: str,
+    outcomes: Mapping[Any, Validation],
+    more: Mapping[str, Sequence[Any]] | None = None,
+) -> Table:
+    """Several showings on the same cases, with any `more` columns."""
+    each = list(outcomes.values())
+    low, high = zip(*(v.confusion.accuracy_interval for v in each), strict=True)
+    shares = {"Accuracy": [v.accuracy for v in each], "From": low, "To": high}
+    columns: dict[str, Sequence[Any]] = {name: list(map(Percent, x)) for name, x in shares.items()}
+    if each[0].cost is not None:
+        columns["Cost"] = [v.cost for v in each]
+    columns |= {"κ": [v.confusion.kappa for v in each], **(more or {})}
+    rows = zip(outcomes, *columns.values(), strict=True)
+    return Table.of(f"{title}: {each[0].stage}", guide, [stub, *columns], rows)
 
 
 def stability(indices: Mapping[str, float]) -> Table:

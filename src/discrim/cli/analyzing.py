@@ -1,12 +1,11 @@
-"""The six commands. Each is a thin layer over the library."""
+"""The commands that show a result: fit, validate, compare and confusion."""
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 from rich.console import Console
 
 from discrim.analysis import options as o
@@ -17,55 +16,25 @@ from discrim.analysis.result import Result
 from discrim.analysis.study import Study
 from discrim.analysis.validate import Check, Trial
 from discrim.cli.output import protect, remark, working
-from discrim.data.files import Reading, open_table, write_table
-from discrim.errors import DataError, counted
-from discrim.export import Dialect, export_model
-from discrim.model import Model, load
-from discrim.model.classify import classified, renames
-from discrim.model.model import model_file
-from discrim.progress import tracked
+from discrim.cli.parameters import (
+    USUAL,
+    Columns,
+    Deriving,
+    Detail,
+    Goals,
+    Output,
+    Printing,
+    Prints,
+    Reads,
+    Scoring,
+    Selecting,
+    Validating,
+    Weighting,
+)
+from discrim.data.files import Reading
+from discrim.errors import OptionError
+from discrim.model import load
 from discrim.report.terminal import show
-
-
-@dataclass(frozen=True, kw_only=True)
-class Printing:
-    """
-    Parameters
-    ----------
-    tables
-        Which tables to print, by name with commas between, or "all".
-    json
-        Print JSON instead.
-    workbook
-        Save all the tables in this .xlsx file.
-    config
-        A TOML file that holds any of these options.
-    """
-
-    tables: Sequence[str] = ()
-    json: bool = False
-    workbook: Path | None = None
-    config: Path | None = None
-
-
-def _panel(title: str) -> Parameter:
-    """The fields of a set of options become options themselves, under one heading in the help."""
-    return Parameter(name="*", group=Group.create_ordered(title))
-
-
-Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
-Target = Annotated[Path, Parameter(name=["--output", "-o"])]
-Columns = Annotated[o.Columns, _panel("Columns")]
-Weighting = Annotated[o.Weighting, _panel("Weights and costs")]
-Deriving = Annotated[o.Deriving, _panel("The rule")]
-Selecting = Annotated[o.Selecting, _panel("Stepwise selection")]
-Goals = Annotated[o.Goals, _panel("Goal models")]
-Validating = Annotated[o.Validating, _panel("Validation")]
-Scoring = Annotated[o.Scoring, _panel("Flags and scorecards")]
-Detail = Annotated[o.Detail, _panel("More detail")]
-Prints = Annotated[Printing, _panel("Output")]
-Reads = Annotated[Reading, _panel("Reading the file")]
-USUAL = o.Options()
 
 
 def fit(
@@ -111,6 +80,7 @@ def validate(
     *,
     group: str | None = None,
     output: Output = None,
+    fill: bool = False,
     weighting: Weighting = USUAL.weighting,
     printing: Prints = Printing(),
     reading: Reads = Reading(),
@@ -118,6 +88,8 @@ def validate(
     """
     Parameters
     ----------
+    fill
+        Give blanks their variable's typical value. Otherwise such a case counts as missed.
     model
         A model.json, or its folder.
     data
@@ -127,7 +99,7 @@ def validate(
     output
         A folder for report.html, or the name of an .html file.
     """
-    rule = load(model)
+    rule = load(model).filling() if fill else load(model)
     _run(
         lambda: Check(rule, Trial.of([rule], data, group, weighting, reading)),
         [model, data],
@@ -182,6 +154,7 @@ def confusion(
     *,
     actual: str | None = None,
     predicted: str | None = None,
+    frequency: str | None = None,
     printing: Prints = Printing(),
     reading: Reads = Reading(),
 ) -> None:
@@ -194,9 +167,15 @@ def confusion(
         The column of actual groups.
     predicted
         The column of predicted groups.
+    frequency
+        A column that says how many cases each row stands for.
     """
     _run(
-        lambda: read_confusion(table, actual, predicted, reading), [table], None, printing, reading
+        lambda: read_confusion(table, actual, predicted, frequency, reading),
+        [table],
+        None,
+        printing,
+        reading,
     )
 
 
@@ -212,6 +191,10 @@ def _run(
     report = output if output is None or output.suffix == ".html" else output / "report.html"
     if output and not fitting and (output / "model.json").exists():
         report = output / "new-cases.html"  # the report there is the rule's own
+    if output and fitting and (output.is_file() or output.suffix in (".html", ".json")):
+        raise OptionError(
+            f"{str(output)!r} is a file's name. Give a folder for the model and report."
+        )
     protect([*inputs, printing.config], [report, printing.workbook])
     with working(reading.scheduler):
         result = job()
@@ -239,96 +222,3 @@ def _run(
         show(Console(), shown)
     for kind, message in remarks:
         remark(kind, message)
-
-
-def classify(
-    model: Path, data: Path, *, output: Target, fill: bool = False, reading: Reads = Reading()
-) -> None:
-    """
-    Parameters
-    ----------
-    model
-        A model.json, or its folder.
-    data
-        The cases to assign.
-    output
-        A .csv, .tsv, .xlsx or .parquet file: the input's columns, then the answers.
-    fill
-        Give blanks their variable's typical value, and say so in the note.
-    """
-    protect([model_file(model), data], [output])
-    rule, tally = _loaded(model, fill), [0, 0, 0]
-
-    def counting(frames: Any) -> Any:
-        for frame in frames:
-            unscored, noted = frame["predicted"].null_count(), frame["note"].count()
-            tally[:] = (
-                tally[0] + len(frame) - unscored,
-                tally[1] + unscored,
-                tally[2] + noted - unscored,
-            )
-            yield frame
-        if not sum(tally):
-            raise DataError("The table has no cases: there are no rows below its header.")
-
-    with working(reading.scheduler):
-        source = open_table(data, reading)
-        write_table(
-            counting(tracked(classified(rule, source), "Classifying", len(source.pieces))), output
-        )
-    moved = [
-        f"The input's column {old!r} is now {new!r}."
-        for old, new in renames(rule, source.names).items()
-    ]
-    for note in [*source.notes, *moved]:
-        remark("Note", note)
-    assigned, unscored, flagged = tally
-    if unscored:
-        remark("Warning", f"{counted(unscored, 'row')} got no group. The note column says why.")
-    if flagged:
-        remark("Note", f"The note column has a remark on {counted(flagged, 'assigned row')}.")
-    _state_standing(rule)
-    remark("Saved", f"{output}, with {counted(assigned, 'case')} assigned")
-
-
-def export(
-    model: Path,
-    *,
-    output: Target,
-    dialect: Dialect = "postgres",
-    table: str = "cases",
-    fill: bool = False,
-    rows: int = 500,
-) -> None:
-    """
-    Parameters
-    ----------
-    model
-        A model.json, or its folder.
-    output
-        An .xlsx typing tool, or a .sql query.
-    dialect
-        For SQL: the database.
-    table
-        For SQL: the table of cases, perhaps as schema.table.
-    fill
-        Give blanks their variable's typical value.
-    rows
-        For Excel: how many rows can be pasted in.
-    """
-    protect([model_file(model)], [output])
-    rule = _loaded(model, fill)
-    export_model(rule, output, dialect=dialect, table=table, rows=rows)
-    _state_standing(rule)
-    remark("Saved", str(output))
-
-
-def _loaded(path: Path, fill: bool) -> Model:
-    return load(path).filling() if fill else load(path)
-
-
-def _state_standing(model: Model) -> None:
-    remark(
-        "Note" if model.validated and model.validated.better_than_chance else "Warning",
-        model.standing,
-    )
