@@ -1,6 +1,6 @@
 """From a table to a sample: one pass to survey the columns, and one to code the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 
@@ -70,7 +70,7 @@ def read_sample(
     sample = settle(sample, coded.total(lambda piece: piece[1]), roles.group, account)
     if roles.weight:
         mean = sample.counts[1].sum() / sample.rows
-        sample = sample.weighted(lambda cases: cases.w / mean)
+        sample = sample.mapped(lambda cases: replace(cases, w=cases.w / mean))
     return sample, account
 
 

@@ -82,10 +82,12 @@ class Sample:
         return int(self.counts[0].sum())
 
     def mapped(self, f: Callable[[Cases], Cases]) -> "Sample":
-        return replace(self, cases=self.cases.map(f), known_moments=None)
+        return replace(self, cases=self.cases.held().map(f), known_moments=None)
 
     def weighted(self, weights: Callable[[Cases], Vector]) -> "Sample":
-        return self.mapped(lambda cases: replace(cases, w=weights(cases)))
+        # Lazily, because a method that needs only the known moments never looks at the cases.
+        cases = self.cases.lazily(lambda cases: replace(cases, w=weights(cases)))
+        return replace(self, cases=cases, known_moments=None)
 
     def among(self, kept: Index) -> "Sample":
         """With only the groups at positions `kept`."""

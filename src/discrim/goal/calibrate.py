@@ -84,10 +84,14 @@ def _binned(
     k, x = rank[cases.y], (score - centre) / spread
     slot = k * BINS + ((x / (np.abs(x) + np.pi) + 1) * (BINS - 1) / 2).astype(int)
     weight, sums = (np.bincount(slot, v, g * BINS).reshape(g, BINS) for v in (cases.w, cases.w * x))
-    least, most, k = np.full(g + 1, np.inf), np.full(g + 1, -np.inf), np.where(cases.w > 0, k, g)
-    np.minimum.at(least, k, score)
-    np.maximum.at(most, k, score)
-    return Scores(centre, spread, weight, sums, least[:g], most[:g])
+    least, most = np.full(g, np.inf), np.full(g, -np.inf)
+    for j, used in enumerate(map(np.flatnonzero, weight)):
+        if len(used):  # the extremes are in the outermost bins
+            ends = score[
+                ((slot == j * BINS + used[0]) | (slot == j * BINS + used[-1])) & (cases.w > 0)
+            ]
+            least[j], most[j] = ends.min(), ends.max()
+    return Scores(centre, spread, weight, sums, least, most)
 
 
 def _logistic(X: Matrix, w: Vector, target: Vector) -> Vector:

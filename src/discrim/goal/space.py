@@ -36,7 +36,7 @@ class Space:
     @classmethod
     def of(cls, design: Design) -> "Space":
         matrix, moments = design.matrix, design.moments
-        cases = design.sample.cases.map(lambda cases: replace(cases, X=matrix(cases)))
+        cases = design.sample.cases.held().map(lambda cases: replace(cases, X=matrix(cases)))
         # Dummies stay uncentred, which keeps them sparse for HiGHS.
         mean = np.where([f.dummy for f in design.features], 0, moments.mean)
         return cls(design, cases, mean - design.origin, moments.sd, (moments.m - mean) / moments.sd)

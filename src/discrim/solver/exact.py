@@ -18,7 +18,7 @@ from discrim.solver.rounded import Guess
 from discrim.solver.smooth import guess
 from discrim.solver.vertex import Vertex, least_vertex
 
-SMALL = 400  # hinges, below which guessing costs more than it saves
+SMALL = 500  # hinges, below which guessing costs more than it saves
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,8 @@ def _deal(edges: Vector, seed: int, sizes: Index, cases: Cases, before: Index) -
 
 def _deck(edges: Vector, key: list[int], size: int) -> Index:
     rng = np.random.default_rng(key)
-    return rng.permutation(np.searchsorted(edges, (np.arange(size) + rng.random()) / size))
+    ends = np.floor(np.append(edges, 1) * size - rng.random()).astype(int) + 1
+    return rng.permutation(np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0)))
 
 
 def members(fold: Index, count: int) -> list[Index]:
