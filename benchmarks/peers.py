@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 INF = np.inf
-PATIENCE = 40.0  # seconds; on some inputs interior point never ends
+PATIENCE = 40.0  # seconds
 
 
 def highs_best(c, blocks):

@@ -128,11 +128,11 @@ def lp(data, make):
     against_highs("Goal fit, 100,000 × 20", Goal(), *make(100_000, 20), peers.tiered, 100)
     for name in ("taiwan_default", "bank_marketing", "adult") if data else ():
         against_highs(f"Goal fit, `{name}`", Goal(), *real(data, name), peers.tiered, 10)
+    # Not the made-up dummies: on those HiGHS runs for many minutes, past its own time limit.
     for n, p, kind in [
         (1000, 10, "normal"),
         (50_000, 20, "separable"),
         (50_000, 20, "skewed"),
-        (50_000, 60, "dummies"),
     ]:
         against_highs(
             f"Goal fit, {n:,} × {p}, {kind}", Goal(), *make(n, p, kind=kind), peers.tiered

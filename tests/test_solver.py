@@ -82,6 +82,19 @@ def test_agrees_with_highs_on_the_whole_problem(shape, seed):
         assert (side.A @ found.z >= side.r - 1e-7)[np.isinf(side.high)].all()
 
 
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("shape", ["overlap", "ties", "rare", "side"])
+def test_a_confident_but_wrong_start_does_no_harm(shape, seed, monkeypatch):
+    """The guess stops at once, with most rows left behind on the wrong evidence."""
+    monkeypatch.setattr("discrim.solver.smooth.SETTLED", np.inf)
+    parts = problem(shape, seed)
+    best = solve(tall(*parts), small=10**6)
+    wrong = best.z + np.random.default_rng(seed).normal(scale=0.1, size=len(best.z))
+    found = solve(tall(*parts), Start(wrong, width=0.05, share=0.02), small=0)
+    assert found.objective == pytest.approx(whole(*parts).fun, abs=1e-8)
+    assert_allclose(found.z, best.z, atol=1e-7)
+
+
 def test_an_empty_condition_that_cannot_hold_is_infeasible():
     c, A, goals, u, side = problem("overlap", 0)
     assert (

@@ -8,8 +8,9 @@ cut-offs. A case's score is (features − centre) / scale · weights, and each o
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from itertools import combinations
+from operator import add
 
 import numpy as np
 
@@ -122,12 +123,12 @@ class CaseRows(Rows):
         weights = z[: len(self.scale)] / self.scale
         constants = self.extra @ z[len(weights) :] - self.sign * (self.centre @ weights)
         m: Matrix = self.signs * (self.A @ weights)
-        m += constants[self.kind]
+        m += constants.take(self.kind)
         return m.ravel()
 
     def combine(self, v: Vector) -> Vector:
         by_kind = np.bincount(self.kind.ravel(), v, len(self.sign))
-        by_case = (v.reshape(self.kind.shape) * self.signs).sum(axis=0)
+        by_case = reduce(add, v.reshape(self.kind.shape) * self.signs)
         weights = (by_case @ self.A - (by_kind @ self.sign) * self.centre) / self.scale
         return np.concatenate([weights, by_kind @ self.extra])
 

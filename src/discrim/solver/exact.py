@@ -14,7 +14,7 @@ from discrim.arrays import Vector
 from discrim.solver import held as passes
 from discrim.solver.held import Held
 from discrim.solver.problem import Rows, Solution, Start, Status, TallLP, Terms
-from discrim.solver.rounded import Guess
+from discrim.solver.rounded import Guess, Scope
 from discrim.solver.smooth import guess
 from discrim.solver.vertex import Vertex, least_vertex
 
@@ -59,10 +59,10 @@ def solve(lp: TallLP, start: Start | None = None, small: int = SMALL) -> Solutio
     scale = max(1, census.goal, sizes.max(initial=0))
     # A box keeps every reduced problem bounded. It must not be what holds the answer in.
     for radius in scale * np.array([1e4, 1e7, 1e10]):
-        at = _guess(lp, start, census, radius, small)
+        at, copied = _guess(lp, start, census, radius, small)
         if at is not None and np.abs(at.z).max() >= radius and (verdict := _runaway(lp, small)):
             return verdict
-        solution, boxed = _optimum(lp, at, census, radius)
+        solution, boxed = _optimum(lp, at, copied, census, radius)
         if solution.status is Status.OPTIMAL and not boxed:
             break
         if boxed and (verdict := _runaway(lp, small)):
@@ -75,22 +75,32 @@ def _wanted(lp: TallLP) -> int:
     return 2 * len(lp.c) + min(len(lp.c), 100) + 50
 
 
-def _guess(lp: TallLP, start: Start, census: _Census, radius: float, small: int) -> Guess | None:
+def _guess(
+    lp: TallLP, start: Start, census: _Census, radius: float, small: int
+) -> tuple[Guess | None, Scope | None]:
     if census.hinges <= small:
-        return None
+        return None, None
     if not census.soft:  # with hard rows alone, adding the most violated converges quickly
-        return Guess(start.z, start.width, census.hard)
-    if census.hard:
-        steep = census.weight / _wanted(lp)
-        softened = lp.rows.map(lambda rows: replace(rows, u=np.minimum(rows.u, steep)))
-        lp = replace(lp, rows=softened)
-    return guess(lp, start, census.soft + census.hard, census.weight, _wanted(lp), radius)
+        return Guess(start.z, start.width, census.hard), None
+    if not census.hard:
+        return guess(lp, start, census.soft, census.weight, _wanted(lp), radius)
+    steep = census.weight / _wanted(lp)
+    softened = replace(
+        lp, rows=lp.rows.map(lambda rows: replace(rows, u=np.minimum(rows.u, steep)))
+    )
+    at, _ = guess(softened, start, census.soft + census.hard, census.weight, _wanted(lp), radius)
+    return at, None  # any copied rows are of the softened problem
 
 
-def _optimum(lp: TallLP, at: Guess | None, census: _Census, radius: float) -> tuple[Solution, bool]:
+def _optimum(
+    lp: TallLP, at: Guess | None, copied: Scope | None, census: _Census, radius: float
+) -> tuple[Solution, bool]:
     """The optimum within the box, and whether the box binds. With no guess, all rows are held."""
     fixed = lp.side + Terms.box(len(lp.c), radius)
-    found = _whole(lp, fixed) if at is None else _refined(lp, fixed, at, census)
+    if at is None:
+        found = _whole(lp, fixed)
+    else:
+        found = _within(copied, lp, fixed, at, census) or _refined(lp, fixed, at, census)
     if found is None:
         return Solution(Status.INFEASIBLE), False
     best, hinges = found
@@ -105,6 +115,19 @@ def _whole(lp: TallLP, fixed: Terms) -> tuple[Vertex, float] | None:
     terms = Held.join(lp.rows.total(passes.everything, count())).terms()
     best = least_vertex(lp.c, fixed + terms, np.zeros(len(lp.c)), lp.reluctance)
     return (best, terms.cost(best.z)) if best else None
+
+
+def _within(
+    copied: Scope | None, lp: TallLP, fixed: Terms, at: Guess, census: _Census
+) -> tuple[Vertex, float] | None:
+    """The same from the copied rows alone, which saves a pass; None unless all others agree."""
+    if copied is None or copied.anchor is None:
+        return None
+    found = _refined(replace(lp, c=copied.c, rows=copied.rows), fixed, at, census)
+    if found is None:
+        return None
+    crossed, hinges = lp.rows.total(partial(passes.crossings, copied.anchor, found[0].z))
+    return None if crossed else (found[0], hinges)
 
 
 def _refined(lp: TallLP, fixed: Terms, at: Guess, census: _Census) -> tuple[Vertex, float] | None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from discrim.arrays import Index, Matrix, Vector
 from discrim.solver.problem import Rows, Terms
-from discrim.solver.rounded import Guess, thinned
+from discrim.solver.rounded import LEEWAY, Guess, thinned
 
 BAND = 1.3  # hinges within this many widths of their kink are held from the start
 
@@ -101,6 +101,13 @@ def around(at: Guess, rate: float, rows: Rows, part: int) -> tuple[list[Held], V
     slot = slot[thinned(rows, slot % max(len(rows.u), 1), rate)[0]]
     near = _hold(rows, part, slot, theta.ravel()[slot], np.zeros(len(slot)))
     return [near], -rows.combine(theta.sum(axis=0) * _soft(rows))
+
+
+def crossings(anchor: Guess, z: Vector, rows: Rows) -> tuple[int, float]:
+    """How many hinges left behind at the anchor have changed sides, and all hinges' value."""
+    t, short = anchor.shortfall(rows), rows.goals - rows.margins(z)
+    crossed = (np.abs(t) > 0.999 * LEEWAY) & ((t > 0) != (short > 0)) & (rows.u > 0)
+    return int(np.count_nonzero(crossed)), float(np.maximum(short, 0).sum(axis=0) @ rows.u)
 
 
 def offenders(

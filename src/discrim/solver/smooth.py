@@ -18,10 +18,13 @@ SETTLED = 0.25  # a step that moves margins by less than this many widths is the
 MOST_CELLS = 2**23  # of the rows that are copied in order to leave the others behind
 
 
-def guess(lp: TallLP, start: Start, count: int, weight: float, wanted: int, limit: float) -> Guess:
+def guess(
+    lp: TallLP, start: Start, count: int, weight: float, wanted: int, limit: float
+) -> tuple[Guess, Scope | None]:
     """Shrink the width until about `wanted` of the `count` rows, of total `weight`, lie within.
 
-    Stops early if some |z_j| passes `limit`, as it does when the problem is unbounded.
+    Also returns the rows that were copied on the way, if any. Stops early if some |z_j| passes
+    `limit`, as it does when the problem is unbounded.
     """
     whole, few = Scope(lp.rows, lp.c, count), 300 * len(lp.c) + 3000
     if start.share >= 0.5 and count > 8 * few:  # the first steps need only a sample
@@ -36,9 +39,9 @@ def guess(lp: TallLP, start: Start, count: int, weight: float, wanted: int, limi
         # If shrinking sheds few rows, they are tied on a kink and no width will part them.
         stalled, before = stalled + 1 if near > 0.6 * before else 0, near
         if near <= 1.5 * wanted or at.width < 1e-6 * start.width or stalled > 3:
-            return Guess(at.z + step, at.width, near)
+            return Guess(at.z + step, at.width, near), next(iter(newton.scopes[1:]), None)
         newton.shrink(step, max(0.2, wanted / near), tied=stalled > 0 or near < 8 * wanted)
-    return replace(newton.at, z=np.clip(newton.at.z, -limit, limit), near=newton.local.near)
+    return replace(newton.at, z=np.clip(newton.at.z, -limit, limit), near=newton.local.near), None
 
 
 class _Newton:
