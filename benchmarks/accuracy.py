@@ -63,7 +63,8 @@ METHODS = {
 
 def logistic(X, y, analysis):
     """Accuracy and AUC on the analysis's own folds."""
-    folds = np.concatenate(list(analysis.study.sample.cases.each(lambda cases: cases.extras[FOLD])))
+    dealt = analysis.study.folds.dealt.cases
+    folds = np.concatenate(list(dealt.each(lambda cases: cases.extras[FOLD])))
     model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=2000))
     p = cross_val_predict(
         model,
