@@ -183,6 +183,22 @@ def test_drift_is_the_population_stability_index():
     assert "'x0'" in check.warnings[-1]
 
 
+@pytest.mark.parametrize("missing", ["drop", "fill", "level"])
+def test_the_training_file_does_not_pass_for_new_cases(missing):
+    table = pl.read_csv(CASES / "missing_predictors.csv")
+    model = analyze(table, "group", missing=missing).model
+    assert "(biased)" in validate(model, table.reverse()).answer[0]
+    assert "(biased)" in compare(table, models=[model, model]).answer[0]
+    assert "new cases" in validate(model, table[::2]).answer[0]
+
+
+def test_with_no_case_to_score_there_is_no_drift():
+    table = frame(*blobs(200, 2))
+    check = validate(analyze(table, "group").model, table.with_columns(x0=None))
+    assert check.drift == {}
+    assert check.validated.accuracy == 0
+
+
 def test_unscorable_cases_and_unknown_groups_count_as_missed():
     model = analyze(CASES / "base.csv", "group").model
     for name, total in (("missing_predictors", 126), ("singleton_group", 121)):

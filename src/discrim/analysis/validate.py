@@ -28,6 +28,7 @@ from discrim.validation.outcome import Validation
 from discrim.validation.scoring import Scored, Scorer
 
 NEW = "a test on new cases"
+SEEN = "what look like the training cases (biased)"
 
 
 def validate(
@@ -41,10 +42,10 @@ def validate(
 
 @dataclass(frozen=True)
 class Trial:
-    """Several rules' showings on the same cases. `samples` holds those as each rule codes them."""
+    """Several rules' showings on the same cases. `drifts` are from each rule's training cases."""
 
     outcomes: list[Validation]
-    samples: list[Sample]
+    drifts: list[dict[str, float]]
     notes: list[str]
     warnings: list[str]
 
@@ -81,15 +82,18 @@ class Trial:
                 )
             costs = saved[0]
         sample = replace(sample, costs=costs)
-        outcomes, samples, end = [], [], 0
+        scorers, drifts, end = [], [], 0
         for model in models:
             end += (width := len(model.schema.variables))
             own = partial(_columns, slice(end - width, end))
-            samples.append(replace(sample.mapped(own), schema=model.schema))
-            scorer = schemes.one_rule(NEW, samples[-1], model).scorer
-            outcomes.append(Validation(NEW, sample, partial(_scored, scorer, own)))
+            coded = replace(sample.mapped(own), schema=model.schema)
+            scorers.append(partial(_scored, schemes.one_rule(NEW, coded, model).scorer, own))
+            drifts.append(drift.stability(model, coded))
+        # A fresh sample would not fill every bin of every variable exactly as the old one did.
+        seen = any(max(psi.values(), default=1) < 1e-12 for psi in drifts)
+        outcomes = [Validation(SEEN if seen else NEW, sample, scorer) for scorer in scorers]
         weights = remarks.on_the_weights(sample, weighting.weight, weighting.frequency)
-        return cls(outcomes, samples, [*source.notes, *account.notes, *weights], account.warnings)
+        return cls(outcomes, drifts, [*source.notes, *account.notes, *weights], account.warnings)
 
 
 def _widened(model: Model, groups: Sequence[str]) -> Matrix | None:
@@ -130,14 +134,10 @@ class Check(Result):
 
     def __init__(self, model: Model, trial: Trial) -> None:
         self.model, self.notes, self._trial = model, trial.notes, trial
-        (self.validated,) = trial.outcomes
+        (self.validated,), (self.drift,) = trial.outcomes, trial.drifts
         self._showing = Showing(self.validated, model, model.interest)
-        self.title = f"Predicting {model.group} for new cases"
+        self.title = f"Testing the rule for {model.group}"
         self.subtitle = f"Method {model.method} · {counted(self.validated.confusion.total, 'case')}"
-
-    @cached_property
-    def drift(self) -> dict[str, float]:
-        return drift.stability(self.model, self._trial.samples[0])
 
     @property
     def answer(self) -> list[str]:
@@ -158,7 +158,7 @@ class Check(Result):
 
     def _tables(self) -> Tables:
         return self._showing.tables() | (
-            {"drift": lambda: confusion.stability(self.drift)} if self.model.spreads else {}
+            {"drift": lambda: confusion.stability(self.drift)} if self.drift else {}
         )
 
     def _charts(self) -> Charts:

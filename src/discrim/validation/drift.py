@@ -40,11 +40,11 @@ def _census(
     """Each measure's weight in each of its bins, and its least and greatest value."""
     measures = _measures(model, schema, cases)
     binned = zip(edges, measures, strict=True)
+    # Rows with blanks were left out of training, so they are no sign of drift.
+    w = cases.w if model.fill else cases.w * ~np.isnan(measures[-1])
     low = np.fmin.reduce(measures, axis=1, initial=np.inf)
     high = np.fmax.reduce(measures, axis=1, initial=-np.inf)
-    return tuple(np.bincount(bins(e, x), cases.w, len(e) + 2) for e, x in binned), [
-        np.array([low, high])
-    ]
+    return tuple(np.bincount(bins(e, x), w, len(e) + 2) for e, x in binned), [np.array([low, high])]
 
 
 def spreads(model: Model, sample: Sample, some: Cases) -> list[Spread]:
@@ -76,16 +76,15 @@ def stability(model: Model, sample: Sample) -> dict[str, float]:
     known = [*model.spreads, model.score_spread]
     edges = [spread.edges for spread in known]
     weights, _ = sample.cases.total(partial(_census, model, sample.schema, edges))
-    # Rows that were left out of training for their blanks are no sign of drift.
-    counted = slice(None if model.fill else -1)
+    if not weights[0].any():
+        return {}
     *variables, score = (
-        _index(np.array(spread.shares[counted]), w[counted])
-        for spread, w in zip(known, weights, strict=True)
+        _index(np.array(spread.shares), w) for spread, w in zip(known, weights, strict=True)
     )
     return {"(score)": score} | dict(zip(model.schema.names, variables, strict=True))
 
 
 def _index(old: Vector, weights: Vector) -> float:
     floor = 0.5 / max(weights.sum(), 1)  # half a case, so that an empty bin has a logarithm
-    new, old = np.maximum(weights / (weights.sum() or 1), floor), np.maximum(old, floor)
+    new, old = np.maximum(weights / weights.sum(), floor), np.maximum(old, floor)
     return float((new - old) @ np.log(new / old))
