@@ -89,6 +89,7 @@ WRITERS = {
     "t.dta": lambda path: pyreadstat.write_dta(BASE, path),
     "t.xpt": lambda path: pyreadstat.write_xport(BASE, path),
     "t.sav": lambda path: pyreadstat.write_sav(BASE, path),
+    "t.zsav": lambda path: pyreadstat.write_sav(BASE, path, compress=True),
     "t.xlsx": excel,
 }
 
@@ -294,6 +295,12 @@ def test_a_model_reads_new_cases_by_the_training_files_codebook(cli):
         assert as_text("out.csv")["rating"].equals(codes["rating"].cast(str)) or "labels" in job
     (predicted,) = answers
     assert [x is None for x in predicted] == (BASE["rating"] == 7).to_list()
+
+
+@pytest.mark.parametrize("ending", ["sas7bdat", "por", "xls", "ods"])
+def test_formats_saved_by_other_programs(ending):
+    saved = CASES.parent / "formats" / f"base.{ending}"
+    assert_allclose(weights(saved), weights(CASES / "base.csv"))
 
 
 def test_two_codes_with_one_label_stay_two_groups(tmp_path):

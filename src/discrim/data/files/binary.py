@@ -64,9 +64,10 @@ def _exact(text: pl.Series, value: pl.Series) -> pl.Series:
 def read_statistical(path: Path, reader: str, encoding: str | None) -> Found:
     import pyreadstat
 
-    spss = {"user_missing": True} if reader == "read_sav" else {}  # else they come as blanks
-    read = getattr(pyreadstat, reader)
-    table, about = read(path, output_format="polars", encoding=encoding, **spss)
+    options: dict[str, Any] = {} if reader == "read_por" else {"encoding": encoding}
+    if reader == "read_sav":
+        options["user_missing"] = True  # else they come as blanks
+    table, about = getattr(pyreadstat, reader)(path, output_format="polars", **options)
     check_width(table.width)
     table = pl.DataFrame(list(map(_whole, table)))
     measure, declared = about.variable_measure, about.missing_ranges
