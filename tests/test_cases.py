@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from helpers import CASES, as_text, numbers, xy
 from numpy.testing import assert_allclose
+from sklearn.model_selection import LeaveOneOut, cross_val_score
 
 from discrim import (
     DiscrimWarning,
@@ -65,6 +66,8 @@ def test_base():
     assert found.tables["wilks"]["Wilks' lambda"][0] == pytest.approx(0.175723, abs=5e-7)
     assert_allclose(first_row(found), [0.78459771, 0.21536510, 0.00003719], atol=5e-9)
     assert hits(run("base", validation="loo").validated) == 98
+    refitted = cross_val_score(LinearDiscriminant(), *xy(CASES / "base.csv"), cv=LeaveOneOut())
+    assert refitted.sum() == 97  # with the priors estimated again each time
     assert run("base", stepwise=True, predictors=NUMBERS).variables == [
         "spend",
         "visits",
