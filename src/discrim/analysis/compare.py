@@ -10,7 +10,8 @@ from typing import Any, cast
 from discrim.analysis import planning, remarks
 from discrim.analysis.derive import Method, Plan
 from discrim.analysis.fit import METHODS
-from discrim.analysis.options import KINDS, Goals, Options, sort_out
+from discrim.analysis.keywords import sort_out
+from discrim.analysis.options import KINDS, Goals, Options
 from discrim.analysis.result import Charts, Result, Tables
 from discrim.analysis.study import Study
 from discrim.analysis.validate import Trial

@@ -9,7 +9,8 @@ import numpy as np
 from msgspec import structs
 
 from discrim.analysis import fit_charts, fit_report, fit_tables, planning, remarks
-from discrim.analysis.options import KINDS, Options, sort_out
+from discrim.analysis.keywords import sort_out
+from discrim.analysis.options import KINDS, Options
 from discrim.analysis.result import Charts, Result, Tables
 from discrim.analysis.scorecard import scorecard
 from discrim.analysis.showing import Showing

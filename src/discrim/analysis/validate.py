@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from discrim.analysis import planning, remarks, showing
-from discrim.analysis.options import Weighting, sort_out
+from discrim.analysis.keywords import sort_out
+from discrim.analysis.options import Weighting
 from discrim.analysis.result import Charts, Result, Tables
 from discrim.analysis.showing import Showing
 from discrim.arrays import Matrix

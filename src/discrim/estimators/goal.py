@@ -8,7 +8,8 @@ import numpy as np
 
 from discrim.analysis import planning
 from discrim.analysis.derive import Fit, Method, Plan
-from discrim.analysis.options import Goals, sort_out
+from discrim.analysis.keywords import sort_out
+from discrim.analysis.options import Goals
 from discrim.arrays import Vector
 from discrim.classical.stepwise import Stepwise
 from discrim.data.sample import Sample
