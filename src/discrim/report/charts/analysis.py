@@ -56,7 +56,7 @@ def _scores(findings: Findings) -> Chart:
     prediction, _ = model.score(_coded(findings))
     chart = partial(rule.scores, cases=findings.subsample, groups=groups)
     if card := model.scorecard:
-        points = card.scale(prediction.log_odds(card.good))
+        points = card.points(prediction)
         return chart(points, name="Points", cuts=[card.cutoff(model.rule)])
     if isinstance(model.rule.link, Chain) and (linear := estimate.coefficients):
         (score,), own = prediction.scores, estimate.rule
@@ -105,7 +105,7 @@ def _curve(findings: Findings, name: str) -> Chart:
     X[:, j] = *x, variable.mean
     prediction, _ = model.score(X)
     if card := model.scorecard:
-        unit, lines = "Points", {"": card.scale(prediction.log_odds(card.good))}
+        unit, lines = "Points", {"": card.points(prediction)}
     elif len(model.groups) == 2:
         unit, lines = f"Log-odds of {short(model.groups[1], 12)}", {"": prediction.log_odds(1)}
     else:
