@@ -1,6 +1,8 @@
 """Names for array types, so that a signature shows the shape it means, and some helpers."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any
 
 from numpy.typing import NDArray
@@ -26,3 +28,16 @@ def rows_at(X: Matrix, i: Index) -> Matrix:
 def first(mask: Mask) -> int | None:
     """The position of the first true value, if there is one."""
     return int(mask.argmax()) if mask.any() else None
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """For many small products, which BLAS's threads make ten times slower on a busy machine."""
+    limited: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limited

@@ -44,6 +44,11 @@ MODELS = {
     "scales": (FAULTS / "surveys/dk99.sav", {}),
     "hostile": (None, {}),
     "scorecard": (CREDIT, {"method": "goal", **SCORECARD}),
+    "card": (
+        CREDIT,
+        {"scorecard": "good", "refer": 8, "special": "income=100", "edges": "age: 30"},
+    ),
+    "hostile card": (None, {"scorecard": "it's", "max_variables": 4, "keep": "kind"}),
     "lda scorecard": (CREDIT, SCORECARD | {"scorecard": "bad"}),
 }
 
@@ -308,7 +313,7 @@ def test_sqlite_reads_its_own_truth_values(tmp_path):
 
 
 @pytest.mark.parametrize("dialect", ["sqlserver", "bigquery", "snowflake", "spark"])
-@pytest.mark.parametrize("name", ["hostile", "scorecard", "labelled category"])
+@pytest.mark.parametrize("name", ["hostile", "card", "labelled category"])
 def test_other_dialects_are_one_select_that_reads_back(name, dialect, tmp_path):
     export_model(job(name)[0], tmp_path / "q.sql", dialect=dialect, table="shop.cases")
     (tree,) = sqlglot.parse((tmp_path / "q.sql").read_text(), dialect.replace("sqlserver", "tsql"))
@@ -405,7 +410,7 @@ def test_a_column_that_was_not_pasted_is_not_filled_in_as_blanks(recalculated):
     assert (many["A5"].value or None, many["E5"].value) == (None, "q2 is not a usable number")
 
 
-@pytest.mark.parametrize("name", ["odd text", "hostile", "scorecard", "qda"])
+@pytest.mark.parametrize("name", ["odd text", "hostile", "card", "qda"])
 def test_the_workbook_as_written(name, tmp_path):
     model, _ = job(name)
     export_model(model, tmp_path / "t.xlsx", rows=2)

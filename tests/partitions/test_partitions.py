@@ -51,6 +51,7 @@ def folder(tmp_path):
         {"stepwise": True, "interest": "bad", "hit_rate": 0.8, "folds": 3},
         {"method": "qda", "shrinkage": 0.1, "validation": "holdout"},
         {"validation": "loo"},
+        {"scorecard": "good", "folds": 2},
         {"method": "goal", "knots": 3, "missing": "level", "folds": 3, "bootstrap": 3},
         {"method": "goal", "form": "A", "parts": 2, "folds": 2, "predictors": "income..price"},
         {"method": "interval", "form": "inclusion", "folds": 2, "predictors": "income..price"},
@@ -116,8 +117,9 @@ def test_estimators_on_a_cluster_survive_a_lost_worker(cluster, kind, kill, monk
 
 
 @pytest.mark.xdist_group("cluster")
-def test_the_command_line_on_a_cluster(cli, cluster, folder):
-    fit = ["fit", folder, "--group", "group", "--method", "goal", "--folds", "2", "--json"]
+@pytest.mark.parametrize("rule", [("--method", "goal"), ("--scorecard", "good")], ids=str)
+def test_the_command_line_on_a_cluster(cli, cluster, folder, rule):
+    fit = ["fit", folder, "--group", "group", *rule, "--folds", "2", "--json"]
     there = ["--scheduler", cluster.scheduler_address]
     before = cluster.scheduler.n_tasks
     found, wanted = cli(*fit, *there, "-o", "m").json, cli(*fit).json

@@ -25,7 +25,7 @@ def analyze(data: Any, group: str, **options: Any) -> "Analysis":
     values, such as `costs={("bad", "good"): 5}`, or the text that the command takes.
     """
     keywords = checked(options, sets.of_analyze())
-    method = sets.method_named(sets.Deriving.take(keywords).method)
+    method = sets.method_for(keywords)
     sets.refuse_unused(keywords, method.names(), f"method {method.name!r}")
     plan, cases = sets.plan_of(method, keywords), sets.Detail.take(keywords).cases
     return Analysis(sets.open_study(data, group, keywords, [plan]), plan, cases)

@@ -12,7 +12,6 @@ from discrim.distributions import Test
 from discrim.errors import DiscrimError, counted, listed, option, require
 from discrim.fitting import Findings, Plan
 from discrim.keywords import checked, listing
-from discrim.methods import METHODS
 from discrim.model import Filling
 from discrim.options import Texts, items
 from discrim.report import sentences
@@ -86,7 +85,7 @@ def compare(
 
 def _plans(names: Sequence[str], keywords: Mapping[str, Any]) -> dict[str, Plan]:
     plans, used = {}, set[str]()
-    of_methods = {name for method in METHODS.values() for name in method.names()}
+    of_methods = sets.of_methods()
     for name in names:
         kind, _, form = name.partition(":")
         method, given = sets.method_named(kind), {**keywords, **({"form": form} if form else {})}

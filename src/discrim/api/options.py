@@ -7,7 +7,7 @@ from discrim.errors import OptionError, listed, option, require
 from discrim.features import Costing, PriorsAndCosts
 from discrim.fitting import Decision, Encoding, ExternalValidation, Plan, Selecting, Study
 from discrim.keywords import Sets
-from discrim.methods import METHODS, Method
+from discrim.methods import METHODS, Card, Linear, Method
 from discrim.model import Filling, as_model
 from discrim.options import Options
 from discrim.selection.stepwise import Stepwise
@@ -23,10 +23,10 @@ class Deriving(Options):
     ----------
     method
         lda or qda for linear or quadratic analysis, goal for goal-programming hyperplanes, or
-        interval for one score cut into intervals.
+        interval for one score cut into intervals. Default: lda, or for a scorecard the binned card.
     """
 
-    method: str = "lda"
+    method: str | None = None
 
 
 class Detail(Options):
@@ -59,12 +59,29 @@ def method_named(name: object) -> type[Method]:
     return METHODS[str(name)]
 
 
+def method_for(keywords: Mapping[str, Any]) -> type[Method]:
+    """Bins ask for the card, as does a scorecard that is given nothing of a linear rule's."""
+    name = Deriving.take(keywords).method
+    if name in (None, "goal") and keywords.keys() & {"bins", "min_bin", "edges"}:
+        return Card
+    linear = keywords.get("knots") or keywords.keys() & Linear.names()
+    if name is None and "scorecard" in keywords and not linear:
+        return Card
+    return method_named("lda" if name is None else name)
+
+
+def of_methods() -> set[str]:
+    """The options that only some methods take."""
+    shared = {*Decision.names(), *Stepwise.names()}
+    return {name for method in METHODS.values() for name in method.names()} - shared
+
+
 def refuse_unused(keywords: Mapping[str, Any], used: Iterable[str], by: str) -> None:
     """Refuse any option of a method that is not among those `used` by the chosen ones."""
-    for name in sorted(set(keywords) - set(used)):
+    for name in sorted(of_methods() & set(keywords) - set(used)):
         owners, value = [m for m in METHODS.values() if name in m.names()], keywords[name]
         usual = isinstance(value, int | str | list | tuple) and not value
-        if owners and not usual:
+        if not usual:
             raise OptionError(
                 f"{option(name)} has no meaning for {by}. "
                 f"Use method {' or '.join(owner.name for owner in owners)}, or leave it out."

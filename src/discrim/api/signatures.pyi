@@ -16,7 +16,7 @@ from discrim.api.options import Deriving, Detail
 from discrim.api.validate import ValidationResult
 from discrim.features import Costing, PriorsAndCosts
 from discrim.fitting import Decision, Encoding, Selecting
-from discrim.methods import Hyperplanes, Interval, Linear
+from discrim.methods import Card, Hyperplanes, Interval, Linear
 from discrim.model import Filling
 from discrim.options import Texts
 from discrim.selection.stepwise import Stepwise
@@ -28,7 +28,9 @@ _R = TypeVar("_R")
 
 def _job(arguments: Callable[_P, object], result: Callable[..., _R]) -> Callable[_P, _R]: ...
 
-class _Plan(Deriving, Encoding, Selecting, Stepwise, Linear, Hyperplanes, Interval, Decision): ...
+class _Plan(
+    Deriving, Encoding, Selecting, Stepwise, Linear, Hyperplanes, Interval, Card, Decision
+): ...
 
 class _Analyze(Columns, Weights, PriorsAndCosts, _Plan, Validating, Detail, Reading):
     data: Any = field(kw_only=False)

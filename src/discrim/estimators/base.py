@@ -69,6 +69,9 @@ class Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """scikit-learn asks that a constructor keep its parameters as they are."""
         self.__dict__.update({name: x for name, x in parameters.items() if x is not self})
 
+    def _plan(self, keywords: Mapping[str, Any]) -> Plan:
+        return Plan.of(self._method, keywords)
+
     def _keep(self, fit: Fit) -> None:
         """Store the method's own results. They must not hold the cases."""
 
@@ -83,7 +86,7 @@ class Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _fit(self, X: Any, y: Any, sample_weight: Any, per_case: Mapping[str, Any]) -> Self:
         """`per_case` holds options that have a value for each case. They travel as columns."""
         keywords = vars(self) | {name: name for name in per_case}
-        plan = Plan.of(self._method, keywords)
+        plan = self._plan(keywords)
         numbers, labels = ([x for x in names if x not in per_case] for names in plan.method.columns)
         with inputs.as_data_errors():
             sample, classes = self._sample(X, y, sample_weight, (numbers, labels))
@@ -98,12 +101,9 @@ class Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._inputs, shares = sample.schema, fit.estimate.importance
         columns = column_names(X) if self._by_name else sample.schema.names
         self.feature_importances_ = np.array([shares.get(name, 0) for name in columns])
-        if linear := fit.estimate.coefficients:
-            # Every term gets a place. Reference levels and dropped features weigh 0.
-            self.coef_names_ = [term.name for term in fit.design.schema.terms]
-            self.term_coef_ = np.zeros((len(linear.names), len(self.coef_names_)))
-            self.term_coef_[:, fit.design.columns] = linear.weights.T
-            self.intercept_ = linear.constants
+        if over_terms := fit.estimate.over_terms:
+            self.coef_names_, linear = over_terms
+            self.term_coef_, self.intercept_ = linear.weights.T, linear.constants
         self._keep(fit)
         return self
 

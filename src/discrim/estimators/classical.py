@@ -8,7 +8,7 @@ from discrim.arrays import Matrix
 from discrim.estimators.base import Discriminant
 from discrim.features.priors import Costs, Priors
 from discrim.fitting.plan import Fit, model_of
-from discrim.methods import Linear, Quadratic
+from discrim.methods import Estimate, Linear, Quadratic
 from discrim.methods.classical.linear import Shrinkage
 from discrim.model import Direct, Rule
 from discrim.selection.stepwise import Stepwise
@@ -69,7 +69,7 @@ class LinearDiscriminant(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Cla
         self.scalings_[design.columns] = axes.raw
         constants = (design.origin - design.moments.mean) @ axes.raw
         self._axes = model_of(
-            design, Rule(design.origin, axes.raw, constants, Direct()), "canonical"
+            Estimate(design, Rule(design.origin, axes.raw, constants, Direct())), "canonical"
         )
         self._n_features_out = len(constants)
 

@@ -5,12 +5,16 @@ from typing import Any, Self
 
 import numpy as np
 
+from discrim.errors import option, require
 from discrim.estimators.base import Discriminant
 from discrim.features.priors import Costs, Priors
-from discrim.fitting import Fit
-from discrim.methods import Hyperplanes, Interval
+from discrim.fitting import Fit, Plan
+from discrim.methods import Card, Hyperplanes, Interval
+from discrim.methods.card.fixed import Edges
+from discrim.methods.goal.conditioned import Signs
 from discrim.methods.goal.interval import IntervalEstimate
-from discrim.methods.goal.method import GoalEstimate, Signs
+from discrim.methods.goal.method import GoalEstimate
+from discrim.model import Chain
 from discrim.options import Label, Texts
 from discrim.selection.stepwise import Stepwise
 
@@ -58,6 +62,14 @@ class GoalDiscriminant(_Goal):
         Splits groups into convex parts: how many, or which part each case is in.
     order : list, optional
         The groups from low to high, which says which way the constraints run.
+    bins : int, optional
+        Makes the rule a binned card of whole points, with at most so many bins for a number.
+        `term_coef_` then holds each bin's points, and `intercept_` those to start from.
+    min_bin, edges : float and dict, optional
+        With `bins`: the least share of the cases in a bin, and the edges to fix for some numbers.
+    scorecard : label, optional
+        The group that scores high, for which `model_` gives points and reasons. By default
+        the points rise toward the second class.
 
     Attributes
     ----------
@@ -92,6 +104,10 @@ class GoalDiscriminant(_Goal):
         pool: Any = None,
         parts: Any = None,
         order: Sequence[Label] | None = None,
+        bins: int | None = None,
+        min_bin: float | None = None,
+        edges: Edges | None = None,
+        scorecard: Label = None,
         stepwise: Stepwise | bool | None = None,
         missing: str = "error",
     ) -> None:
@@ -116,10 +132,25 @@ class GoalDiscriminant(_Goal):
         per_case = own | {name: x for name, x in given.items() if x is not None}
         return self._fit(X, y, sample_weight, per_case)
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = self.bins is None
+        return tags
+
+    def _plan(self, keywords: Mapping[str, Any]) -> Plan:
+        binned = keywords["bins"] is not None
+        method, other = (Card, Hyperplanes) if binned else (Hyperplanes, Card)
+        for name in set(other.take(keywords).given) - {*method.names(), "scorecard"}:
+            require(False, f"{option(name)} has no use {'with' if binned else 'without'} `bins`.")
+        return Plan.of(method, keywords)
+
     def _keep(self, fit: Fit) -> None:
-        assert isinstance(fit.estimate, GoalEstimate)
-        self.objective_ = fit.estimate.objective
-        self.pairs_ = [tuple(plane.labels) for plane in fit.estimate.planes]
+        estimate, link, groups = fit.estimate, fit.model.rule.link, fit.model.groups
+        self.objective_ = estimate.objective
+        if isinstance(estimate, GoalEstimate):
+            self.pairs_ = [tuple(plane.labels) for plane in estimate.planes]
+        elif isinstance(link, Chain):
+            self.pairs_ = [tuple(groups[j] for j in link.order)]
 
 
 class IntervalDiscriminant(_Goal):

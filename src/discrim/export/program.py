@@ -116,6 +116,12 @@ class Program:
     def first(self, xs: Sequence[Value], at_least: Value) -> Node:
         return First(tuple(xs), at_least)
 
+    def rank(self, x: Value, edges: Sequence[float]) -> Value:
+        return total([self.indicator(x >= edge) for edge in edges] or [0])
+
+    def pick(self, position: Value, options: Sequence[float]) -> Node:
+        return Pick(position, tuple(options))
+
 
 def _category(feature: Node) -> Node | None:
     """The value that a level's dummy tests, or None for any other feature."""

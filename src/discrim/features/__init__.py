@@ -6,16 +6,19 @@ from discrim.features.moments import Moments
 from discrim.features.priors import Costing, PriorsAndCosts
 from discrim.features.reader import Reader
 from discrim.features.sample import Cases, Sample
-from discrim.features.schema import Category, Number, Schema
+from discrim.features.schema import Schema
+from discrim.features.variables import Binned, Category, Grouped, Number
 
 __all__ = [
     "ARRAYS",
     "HUGE",
     "Algebra",
+    "Binned",
     "Cases",
     "Category",
     "Costing",
     "Design",
+    "Grouped",
     "Moments",
     "Number",
     "PriorsAndCosts",

@@ -52,6 +52,12 @@ class Algebra(Protocol):
     def first(self, xs: Sequence[Value], at_least: Value) -> Value:
         """The position, from 0, of the first of `xs` that reaches the bar. One of them does."""
 
+    def rank(self, x: Value, edges: Sequence[float]) -> Value:
+        """How many of the edges are at or below `x`."""
+
+    def pick(self, position: Value, options: Sequence[float]) -> Value:
+        """The option at a position, from 0."""
+
 
 def total(xs: Sequence[Value]) -> Value:
     return reduce(lambda a, b: a + b, xs)
@@ -95,6 +101,15 @@ class Arrays:
             short &= x < at_least
             position += short
         return position
+
+    def rank(self, x: Value, edges: Sequence[float]) -> Value:
+        rank = np.zeros(len(x), np.min_scalar_type(len(edges)))
+        for edge in edges:  # for a few dozen, much faster than searching
+            rank += (x >= edge).view(np.uint8)
+        return rank
+
+    def pick(self, position: Value, options: Sequence[float]) -> Value:
+        return np.take(options, np.asarray(position, dtype=np.intp))
 
 
 ARRAYS: Any = Arrays()

@@ -12,7 +12,8 @@ from discrim.arrays import Vector
 from discrim.distributions import chi_square_test
 from discrim.features.moments import Moments
 from discrim.features.sample import Sample
-from discrim.features.schema import Category, Number, Schema
+from discrim.features.schema import Schema
+from discrim.features.variables import Category, Number
 
 COMMON = 10  # cases that are blank, and as many that are not
 LEVEL = 0.01  # of the test that blanks are commoner in some groups

@@ -11,7 +11,8 @@ from discrim.errors import DataError, counted, option
 from discrim.features.algebra import ARRAYS
 from discrim.features.keys import NAME
 from discrim.features.sample import Cases, Sample
-from discrim.features.schema import Category, Number, Schema
+from discrim.features.schema import Schema
+from discrim.features.variables import Category, Number
 from discrim.tables import Account
 from discrim.tables.profile import Typed
 

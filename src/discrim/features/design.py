@@ -14,8 +14,9 @@ from discrim.features.blanks import settled
 from discrim.features.knots import with_knots
 from discrim.features.moments import Moments
 from discrim.features.sample import Cases, Sample
-from discrim.features.schema import Category, Schema
+from discrim.features.schema import Schema
 from discrim.features.terms import Level, Term
+from discrim.features.variables import Category
 
 TOLERANCE = 1e-6
 

@@ -14,7 +14,8 @@ from discrim.errors import DataError, counted, listed, option, require
 from discrim.features.coding import Coder, codes, count_losses, identities
 from discrim.features.keys import TIME
 from discrim.features.sample import Sample
-from discrim.features.schema import Category, Number, Schema
+from discrim.features.schema import Schema
+from discrim.features.variables import Category, Number
 from discrim.tables import Account, Columns, Roles, Source, cells, kinds
 from discrim.tables.account import Change
 from discrim.tables.cells import Column, Identity

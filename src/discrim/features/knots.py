@@ -7,7 +7,8 @@ from msgspec import structs
 
 from discrim.arrays import Matrix, Vector
 from discrim.features.sample import Cases, Sample
-from discrim.features.schema import Number, Schema
+from discrim.features.schema import Schema
+from discrim.features.variables import Number
 from discrim.partitions.quantiles import blurred_quantiles
 
 FEWEST = 10  # cases that inform the slope of one piece

@@ -16,9 +16,9 @@ def uniform(seed: int, keys: Index) -> Vector:
     return np.asarray(((bits >> np.uint64(12)) + 0.5) / 2**52)
 
 
-def subsample(sample: Sample) -> Cases:
+def subsample(sample: Sample, size: int = SUBSAMPLE) -> Cases:
     """A few thousand cases of each group, reweighted to stand for all of them."""
-    chance = np.minimum(1, SUBSAMPLE / len(sample.groups) / np.maximum(sample.counts[0], 1))
+    chance = np.minimum(1, size / len(sample.groups) / np.maximum(sample.counts[0], 1))
 
     def some(cases: Cases) -> list[Vector]:
         cases = cases[

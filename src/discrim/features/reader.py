@@ -9,7 +9,8 @@ import polars as pl
 
 from discrim.arrays import Matrix, Vector
 from discrim.errors import DataError, find, folded, listed, option
-from discrim.features.schema import Category, Number, Schema
+from discrim.features.schema import Schema
+from discrim.features.variables import Category, Number
 from discrim.tables import Column, Source, cells
 from discrim.tables.ticks import Tick, check_options
 

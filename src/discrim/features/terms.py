@@ -65,6 +65,13 @@ class Level(Term):
 
 
 @dataclass(frozen=True)
+class Bin(Level):
+    """A row of a card. Its `phrase` follows the variable's name, as in "income under 90"."""
+
+    phrase: str
+
+
+@dataclass(frozen=True)
 class MissingIndicator(Term):
     """Whether a number is blank."""
 

@@ -7,7 +7,6 @@ from msgspec import structs
 
 from discrim.errors import listed, option, require
 from discrim.features import Design, Sample
-from discrim.fitting.card import as_card
 from discrim.fitting.hit_rate import reaching
 from discrim.model import Model
 from discrim.model.scorecard import Scaling
@@ -70,6 +69,4 @@ class Decision(Scaling):
         j = model.groups.index(self.interest) if self.interest in model.groups else None
         if j is not None and self.hit_rate:
             model = reaching(model, design, self.interest, self.hit_rate, derive)
-        if self.scorecard is not None:
-            model = as_card(model, design, self, self.refer, self.reasons)
         return structs.replace(model, interest=j, doubt=self.doubt)

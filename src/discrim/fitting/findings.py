@@ -10,7 +10,7 @@ from msgspec import structs
 
 from discrim.arrays import Matrix
 from discrim.errors import NoDiscriminantError, find
-from discrim.features import HUGE, Cases, Category, Number, Schema
+from discrim.features import HUGE, Binned, Cases, Category, Number, Schema
 from discrim.features.random import subsample
 from discrim.fitting.plan import Plan
 from discrim.fitting.study import Study
@@ -78,7 +78,8 @@ class Findings:
         if isinstance(variable, Number) and (span := source.entry(name).missing_range):
             low, high = np.clip(span, -HUGE / 2, HUGE / 2).tolist()  # SPSS has LO and HI
             variable = structs.replace(variable, missing_range=(low, high))
-        if isinstance(variable, Number) and self.study.sample.screened and not variable.scale:
+        open_ended = isinstance(variable, Binned) or not self.study.sample.screened
+        if isinstance(variable, Number) and not (open_ended or variable.scale):
             variable = structs.replace(variable, limits=(spread.low, spread.high))
         if (
             isinstance(variable, Category) and variable.other is not None
@@ -144,11 +145,12 @@ class Findings:
         """All that was done to the data: by screening, and then in deriving the rule."""
         fit, account = self.fit, self.study.account
         changes = [*account.changes]
+        plain = {v.name for v in fit.model.schema.variables if not v.binned}
         for given, used in zip(
             self.study.sample.schema.variables, fit.design.schema.variables, strict=True
         ):
             is_tick = isinstance(given, Category) and len(given.levels) == 1
-            if given.name in fit.design.variables and given.missing_indicator and not is_tick:
+            if given.name in plain and given.missing_indicator and not is_tick:
                 action = (
                     "given a weight of their own"
                     if used.missing_indicator

@@ -4,16 +4,16 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 from msgspec import structs
 
 from discrim import limits
 from discrim.errors import DataError, counted, option, require
-from discrim.features import Category, Sample, Schema
+from discrim.features import Sample
 from discrim.features.design import Design, design
+from discrim.fitting.card import as_card
 from discrim.fitting.decision import Decision
 from discrim.methods import Estimate, Method
-from discrim.model import Model, Rule
+from discrim.model import Model
 from discrim.options import Options
 from discrim.selection.stepwise import Selection, Stepwise, select
 
@@ -72,7 +72,8 @@ class Fit:
     @property
     def variables(self) -> list[str]:
         """In order of entry."""
-        return self.selection.variables if self.selection else list(self.design.variables)
+        used = self.design.variables
+        return [x for x in self.selection.variables if x in used] if self.selection else list(used)
 
     @property
     def wide(self) -> bool:
@@ -105,7 +106,13 @@ class Plan:
         """From the options of `analyze`, or the parameters of an estimator."""
         both = all(keywords.get(name) is not None for name in ("hit_rate", "policy"))
         require(not both, "A hit rate and policy cases both set the cut-off. Give one.")
-        selection = Selecting.take(keywords).selection(keywords)
+        knots = f"A binned card has no {option('knots')}. Leave out the one or the other."
+        require(method.takes_knots or not keywords.get("knots"), knots)
+        # A method that limits its own variables needs no selection for that alone.
+        theirs = {name: x for name, x in keywords.items() if name not in method.names()}
+        selection = Selecting.take(theirs).selection(theirs) and Selecting.take(keywords).selection(
+            keywords
+        )
         return cls(
             method.take(keywords), Encoding.take(keywords), selection, Decision.take(keywords)
         )
@@ -132,7 +139,7 @@ class Plan:
         estimate = method.fit(chosen, near and near.estimate)
         fit = Fit(
             self,
-            model_of(chosen, estimate.rule, method.name),
+            model_of(estimate, method.name),
             estimate,
             len(coded.columns),
             selection,
@@ -142,13 +149,15 @@ class Plan:
     def _decided(self, fit: Fit) -> Fit:
         usual = replace(self, decision=Decision())
         model = self.decision.applied(fit.model, fit.design, lambda x: usual.derive(x, fit).model)
+        if self.decision.scorecard is not None:
+            model = as_card(model, fit.estimate, self.decision)
         # The estimate's tables show the cut-off too.
         rule = structs.replace(fit.estimate.rule, offsets=model.rule.offsets)
         return replace(fit, model=model, estimate=replace(fit.estimate, rule=rule))
 
 
-def model_of(design: Design, rule: Rule, method: str) -> Model:
-    sample, (schema, rule) = design.sample, _over_schema(design, rule)
+def model_of(estimate: Estimate, method: str) -> Model:
+    sample, (schema, rule) = estimate.design.sample, estimate.portable
     return Model(
         method=method,
         group=sample.column,
@@ -159,30 +168,6 @@ def model_of(design: Design, rule: Rule, method: str) -> Model:
         population=sample.population,
         fill=sample.missing != "drop",
         min_answers=(len(schema.variables) + 1) // 2 if sample.screened else 0,
-    )
-
-
-def _over_schema(design: Design, rule: Rule) -> tuple[Schema, Rule]:
-    """A rule over a design's features, restated over just the variables and levels it knows."""
-    old = design.schema
-    if old.plain and np.array_equal(design.columns, np.arange(len(old.variables))):
-        return old, rule
-    kept, variables = design.retained, []
-    for j in np.unique(old.owners[kept]):
-        v = old.variables[j]
-        if isinstance(v, Category):
-            levels = tuple(x for x, k in zip(v.levels, kept[old.owners == j], strict=False) if k)
-            place = {v.levels.index(level): k for k, level in enumerate(levels)}
-            usual, indicator = place[v.usual], v.missing_indicator and kept[old.owners == j][-1]
-            other = None if v.other is None else place.get(v.other, usual)
-            v = structs.replace(
-                v, levels=levels, usual=usual, other=other, missing_indicator=bool(indicator)
-            )
-        variables.append(v)
-    origin, weights = np.zeros(len(kept)), np.zeros((len(kept), rule.weights.shape[1]))
-    origin[design.columns], weights[design.columns] = rule.origin, rule.weights
-    return Schema(tuple(variables)), structs.replace(
-        rule, origin=origin[kept], weights=weights[kept]
     )
 
 

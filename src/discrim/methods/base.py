@@ -2,14 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
+from msgspec import structs
 
 from discrim.arrays import Index, Matrix, Vector
-from discrim.features import Sample
+from discrim.features import Category, Sample, Schema
 from discrim.features.design import SEPARATES, Design
 from discrim.methods.classical.importance import shares
 from discrim.methods.classical.linear import Canonical
@@ -49,6 +50,11 @@ class Estimate:
     territorial = False
 
     @property
+    def portable(self) -> tuple[Schema, Rule]:
+        """The variables that a model needs, and the rule over all of their terms."""
+        return _over_schema(self.design, self.rule)
+
+    @property
     def regularized(self) -> bool:
         """Whether it means something even with fewer cases than features."""
         return False
@@ -70,6 +76,21 @@ class Estimate:
             return None
         constants = rule.constants - rule.origin @ rule.weights
         return Coefficients(self.design.sample.groups, rule.weights, constants, guide, True)
+
+    @property
+    def over_terms(self) -> tuple[list[str], Coefficients] | None:
+        """The same with a named row for every term. One that is not in use weighs 0."""
+        if (linear := self.coefficients) is None:
+            return None
+        terms = self.design.schema.terms
+        weights = np.zeros((len(terms), len(linear.names)))
+        weights[self.design.columns] = linear.weights
+        return [term.name for term in terms], replace(linear, weights=weights)
+
+    @property
+    def counts(self) -> Matrix | None:
+        """Each group's cases in each bin, if the rule is a card of whole points."""
+        return None
 
     @cached_property
     def importance(self) -> dict[str, float]:
@@ -120,6 +141,7 @@ class Method(Options, ABC):
     title: ClassVar[str]
     reference: ClassVar[Literal["first", "usual"]] = "first"
     per_group: ClassVar[bool] = False
+    takes_knots: ClassVar[bool] = True
 
     @abstractmethod
     def fit(self, design: Design, near: Any = None) -> Estimate:
@@ -166,3 +188,27 @@ class Method(Options, ABC):
     def screen(self, design: Design, prefer: Collection[str] = ()) -> Design:
         """Without the features that it could not use. Of two copies, one in `prefer` stays."""
         return design if design.wide else design.independent(design.moments.T, prefer)
+
+
+def _over_schema(design: Design, rule: Rule) -> tuple[Schema, Rule]:
+    """A rule over a design's features, restated over just the variables and levels it knows."""
+    old = design.schema
+    if old.plain and np.array_equal(design.columns, np.arange(len(old.variables))):
+        return old, rule
+    kept, variables = design.retained, []
+    for j in np.unique(old.owners[kept]):
+        v = old.variables[j]
+        if isinstance(v, Category):
+            levels = tuple(x for x, k in zip(v.levels, kept[old.owners == j], strict=False) if k)
+            place = {v.levels.index(level): k for k, level in enumerate(levels)}
+            usual, indicator = place[v.usual], v.missing_indicator and kept[old.owners == j][-1]
+            other = None if v.other is None else place.get(v.other, usual)
+            v = structs.replace(
+                v, levels=levels, usual=usual, other=other, missing_indicator=bool(indicator)
+            )
+        variables.append(v)
+    origin, weights = np.zeros(len(kept)), np.zeros((len(kept), rule.weights.shape[1]))
+    origin[design.columns], weights[design.columns] = rule.origin, rule.weights
+    return Schema(tuple(variables)), structs.replace(
+        rule, origin=origin[kept], weights=weights[kept]
+    )

@@ -12,7 +12,7 @@ from discrim.features import ARRAYS, HUGE, Algebra, Category, Number, Schema, Va
 from discrim.model.links import Pairwise
 from discrim.model.record import Spread
 from discrim.model.rule import TIE, Prediction, Rule
-from discrim.model.scorecard import Points, Scorecard
+from discrim.model.scorecard import Answer, Points, Scorecard
 
 FORMAT = 2
 OUTSIDE = float(np.log(0.5)) - TIE  # a pairwise rule's top log posterior if no margin is positive
@@ -30,13 +30,6 @@ class Note(NamedTuple):
     ending: str = ""
     j: int = 0
     quotes: str = ""
-
-
-class Answer(NamedTuple):
-    """A column that `classify` adds. With `labels`, the value is a position among them."""
-
-    value: Value
-    labels: Sequence[str | None] = ()
 
 
 class Classifier(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=True):
@@ -112,8 +105,8 @@ class Classifier(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fie
         if self.doubt:
             flags["doubtful"] = ops.maximum(prediction.probabilities) < self.doubt - TIE
         if card := self.scorecard:
-            points, names = Points(card, prediction, self.schema.owners), [None, *self.schema.names]
-            answers += [Answer(points.total), *(Answer(j + 1, names) for j in points.reasons)]
+            points = Points(card, prediction, self.schema)
+            answers += [Answer(points.total), *points.reasons]
             if card.refer:
                 flags["refer: too close to call"] = points.referred
         notes = [Note(holds, "most of the answers are blank") for holds in too_few]
@@ -125,7 +118,8 @@ class Classifier(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fie
         variable = self.schema.variables[j]
         name, blank = variable.name, variable.blank(ops, code)
         if not variable.missing_indicator:
-            yield Note(blank, f"{name} filled in" if self.fill else f"{name} is blank")
+            filled = "is blank, and gets neutral points" if variable.binned else "filled in"
+            yield Note(blank, f"{name} {filled if self.fill else 'is blank'}")
         if isinstance(variable, Category):
             odd = "a level not seen in training"
             if variable.other is not None:

@@ -133,7 +133,9 @@ def _answers(model: Classifier, read: Reader, frame: pl.DataFrame) -> pl.DataFra
     answers, notes = model.answers(prediction, codes, scored, model.too_few_answers(ARRAYS, codes))
     table = pl.DataFrame(
         {
-            name: pl.Series(labels).gather(x) if labels else x
+            name: pl.Series(labels, dtype=pl.String).gather(x.astype(int, copy=False))
+            if labels
+            else x
             for name, (x, labels) in answers.items()
         }
     )

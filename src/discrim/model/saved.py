@@ -1,5 +1,6 @@
 """Opening a saved model, which may be damaged or from another release."""
 
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from msgspec import Struct
 from discrim import limits
 from discrim.arrays import Matrix
 from discrim.errors import ModelError, require
-from discrim.features import Category, Number
+from discrim.features import Binned, Category, Grouped, Number
 from discrim.model.classifier import FORMAT
 from discrim.model.links import Chain, Direct, Pairwise
 from discrim.model.model import Model
@@ -70,6 +71,12 @@ def _array(_: type, value: object) -> Matrix:
     return array
 
 
+def _has_sound_bins(variable: Number | Category) -> bool:
+    if isinstance(variable, Grouped):
+        return len(variable.bins) == len(variable.levels) > max(variable.bins)
+    return not isinstance(variable, Binned) or all(a < b for a, b in pairwise(variable.edges))
+
+
 def _check(model: Model) -> None:
     """That the parts fit one another, so that damage shows now and not as a wrong answer."""
     rule, card, variables = model.rule, model.scorecard, model.schema.variables
@@ -84,6 +91,7 @@ def _check(model: Model) -> None:
         and all(
             max(v.usual, v.other or 0) < len(set(v.levels)) == len(v.levels) for v in categories
         ),
+        "bins": all(map(_has_sound_bins, variables)),
         "limits": all(low <= high for low, high in filter(None, bounds))
         and 0 <= model.min_answers <= len(variables),
         "weights": rule.origin.shape == (p,)
@@ -99,7 +107,10 @@ def _check(model: Model) -> None:
         "scorecard": card is None
         or (
             isinstance(link, Direct | Chain)
-            and (g, card.average.shape) == (2, (p,))
+            and g == 2
+            and [x.shape for x in (card.counts, card.average) if x is not None]
+            in ([(p, 2)], [(p,)])
+            and all(v.binned == card.whole for v in variables)
             and card.good in (0, 1)
             and min(card.odds, card.double) > 0
         ),

@@ -1,15 +1,19 @@
 """A two-group rule as points, with the reasons for each refusal."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count, islice
 from math import ceil, inf, log
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
-from discrim.arrays import Index, Matrix, Vector
-from discrim.errors import require
-from discrim.features import ARRAYS, Value
+from discrim.arrays import Matrix, Vector
+from discrim.errors import counted, require
+from discrim.features import ARRAYS, Binned, Category, Number, Schema, Value
+from discrim.features.terms import Bin
 from discrim.model.rule import TIE, Prediction, Rule
 from discrim.options import Label, Options
 
@@ -35,6 +39,7 @@ class Scaling(Options):
     double_odds: float = 20
 
     def check(self) -> None:
+        super().check()
         require(
             0 < self.base_odds < inf and 0 < self.double_odds < inf and abs(self.base_points) < inf,
             "The base odds, and the points that double them, must be above 0.",
@@ -55,19 +60,24 @@ class Scaling(Options):
 class Scorecard(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     """`base` points stand for `odds` to 1 on group `good`, and `double` more for twice the odds.
 
-    `average` holds the training means of the features less the rule's origin. A case within
-    `refer` points of the cut-off is too close to call. A refusal gets up to `reasons` reasons.
-    On a `whole` card the rule's one score is the points, and is always a whole number.
+    A case within `refer` points of the cut-off is too close to call, and a refusal gets up to
+    `reasons` reasons. A binned card has the `counts` of each group's training cases in each bin.
+    Any other has the features, less the rule's origin, of the `average` case that just passes.
     """
 
     good: int
-    average: Vector
     base: float
     odds: float
     double: float
     refer: float
     reasons: int
-    whole: bool = False
+    average: Vector | None = None
+    counts: Matrix | None = None
+
+    @property
+    def whole(self) -> bool:
+        """Whether the rule's one score is the points, and is always a whole number."""
+        return self.counts is not None
 
     @property
     def scaling(self) -> Scaling:
@@ -96,39 +106,78 @@ class Scorecard(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
         return ceil(least) if self.whole else float(least)
 
 
+class Answer(NamedTuple):
+    """A column that `classify` adds. With `labels`, the value is a position among them."""
+
+    value: Value
+    labels: Sequence[str | None] = ()
+
+
 @dataclass(frozen=True)
 class Points:
-    """A scorecard's steps in some algebra. `owners` gives each feature's variable."""
+    """A scorecard's steps in some algebra."""
 
     card: Scorecard
     prediction: Prediction
-    owners: Index
+    schema: Schema
 
     @cached_property
     def total(self) -> Value:
-        points = self.card.points(self.prediction)
-        return self.prediction.ops.let("points", points)
+        return self.prediction.ops.let("points", self.card.points(self.prediction))
 
     @property
     def referred(self) -> Value:
-        """The condition that a case is too close to call."""
-        past = self.total - self.card.cutoff(self.prediction.rule)
+        """The condition that a case is too close to call. Whole points are cut at a half."""
+        past = self.total - (self.card.cutoff(self.prediction.rule) - self.card.whole / 2)
         return (past < self.card.refer) & (past > -self.card.refer)
 
-    @cached_property
-    def reasons(self) -> list[Value]:
-        """The variables on which a refused case falls furthest below the average; else −1."""
-        card, prediction, ops = self.card, self.prediction, self.prediction.ops
-        per_unit, _ = card.linear(prediction.rule)
-        weights = per_unit[:, None] * (self.owners[:, None] == np.unique(self.owners))
-        lost = ops.linear("points lost", prediction.F, -weights, card.average @ weights)
-        refused = ops.equal(prediction.choice, 1 - card.good)
-        reasons: list[Value] = []
-        for r in range(1, min(card.reasons, len(lost)) + 1):
-            if reasons:
-                left = (ops.where(ops.equal(reasons[-1], j), 0, x) for j, x in enumerate(lost))
-                lost = [ops.let(f"points lost {j} after {r - 1}", x) for j, x in enumerate(left, 1)]
+    @property
+    def reasons(self) -> list[Answer]:
+        """For a refused case, the variables on which it lost most points. Any other has none."""
+        most = min(self.card.reasons, len(self.schema.variables))
+        refused = self.prediction.ops.equal(self.prediction.choice, 1 - self.card.good)
+        each = self._against_the_best if self.card.whole else self._against_the_average
+        return list(islice(each(refused), most))
+
+    def _by_variable(self, name: str, weights: Vector, F: Vector | None = None) -> Sequence[Value]:
+        """Each variable's sum of weights times features, less that of a case with features `F`."""
+        own = weights[:, None] * (self.schema.owners[:, None] == range(len(self.schema.names)))
+        constants = np.zeros(own.shape[1]) if F is None else -F @ own
+        return self.prediction.ops.linear(name, self.prediction.F, own, constants)
+
+    def _against_the_best(self, refused: Value) -> Iterator[Answer]:
+        """Every bin's loss is known beforehand, so the bins are ranked once, from the least up."""
+        ops, schema, points = self.prediction.ops, self.schema, self.prediction.rule.weights[:, 0]
+        each = (points[schema.owners == j] for j in range(len(schema.names)))
+        best = np.array(list(map(_attainable, schema.variables, each)))
+        lost, ranks = best[schema.owners] - points, np.zeros(len(points))
+        labels: list[str | None] = [None]
+        for k in sorted(np.flatnonzero(lost > 0).tolist(), key=lambda k: (lost[k], -k)):
+            term, ranks[k] = schema.terms[k], len(labels)
+            assert isinstance(term, Bin)
+            wording = schema.variables[term.variable].title or term.column
+            labels.append(f"{wording} {term.phrase}: {counted(lost[k], 'point')} lost")
+        ranked = self._by_variable("rank of loss", ranks)
+        reason = ops.let("reason 1", ops.where(refused, ops.maximum(ranked), 0))
+        for r in count(2):
+            yield Answer(reason, labels)
+            reason = ops.let(
+                f"reason {r}", ops.maximum([ops.where(x < reason, x, 0) for x in ranked])
+            )
+
+    def _against_the_average(self, refused: Value) -> Iterator[Answer]:
+        ops, (per_unit, _) = self.prediction.ops, self.card.linear(self.prediction.rule)
+        lost = self._by_variable("points lost", -per_unit, self.card.average)
+        for r in count(1):
             most = ops.let(f"most lost {r}", ops.maximum(lost))
             reason = ops.where(refused & (most >= 1000 * TIE), ops.first(lost, most - TIE), -1)
-            reasons.append(ops.let(f"reason {r}", reason))
-        return reasons
+            reason = ops.let(f"reason {r}", reason)
+            yield Answer(reason + 1, [None, *self.schema.names])
+            left = (ops.where(ops.equal(reason, j), 0, x) for j, x in enumerate(lost))
+            lost = [ops.let(f"points lost {j} after {r}", x) for j, x in enumerate(left, 1)]
+
+
+def _attainable(variable: Number | Category, points: Vector) -> float:
+    """The most that an answer earns. A blank or a code is no aim, if answers differ at all."""
+    answers = points[: len(variable.edges) + 1] if isinstance(variable, Binned) else points[:-2]
+    return float((answers if len(answers) > 1 else points).max())

@@ -21,7 +21,7 @@ def deriving(tables: Collection[str], charts: Collection[str]) -> Section:
     # On a scorecard the points say the same as the weights, and more plainly.
     shown = [name for name in RULE if name != "weights" or "points" not in tables]
     elsewhere = {*shown, *TRAINING, *VALIDATION, *DETAIL, "points"}
-    curves = [name for name in charts if name.startswith("curve:")]
+    curves = [name for name in charts if name.startswith(("curve:", "bins:"))]
     intro = "Which variables tell the groups apart, and how they are weighed."
     drawn = ["importance", "scores", "canonical", "boundaries", *curves]
     folded = [name for name in tables if name not in elsewhere]

@@ -10,12 +10,11 @@ from discrim.distributions import special
 from discrim.errors import DataError, NoDiscriminantError, option, require
 from discrim.features import Sample
 from discrim.features.design import CONSTANT, SEPARATES, TOLERANCE, Design
-from discrim.options import Options, Texts
+from discrim.features.shortlist import Shortlist
 from discrim.selection.sweep import Criterion, Sweeper
-from discrim.tables.roles import chosen
 
 
-class Stepwise(Options):
+class Stepwise(Shortlist):
     """Stepwise selection. The defaults are SPSS's, and a category counts as one variable.
 
     Parameters
@@ -34,10 +33,6 @@ class Stepwise(Options):
         The greatest p-value with which it stays. Default: 0.1.
     tolerance
         No variable enters that would bring a tolerance below this.
-    keep
-        Predictors that stay in, whatever their merit.
-    max_variables
-        Select at most this many, counting those that are kept in.
     """
 
     direction: Literal["both", "forward", "backward"] = "both"
@@ -47,10 +42,9 @@ class Stepwise(Options):
     p_enter: float | None = None
     p_remove: float | None = None
     tolerance: float = 0.001
-    keep: Texts = ()
-    max_variables: int | None = None
 
     def check(self) -> None:
+        super().check()
         if self.by_p:
             self.refuse(["f_enter", "f_remove"], "has no use beside a p-value. Give one kind.")
             require(-1 <= min(self.bars) <= max(self.bars) <= 0, "A p-value is from 0 to 1.")
@@ -64,14 +58,10 @@ class Stepwise(Options):
             "It must be at least as hard to enter as to stay, or selection could cycle.",
         )
         require(1e-6 <= self.tolerance <= 1, f"{option('tolerance')} is from 1e-6 to 1.")
-        require(
-            self.max_variables is None or self.max_variables >= max(1, len(self.keep)),
-            f"{option('max_variables')} must be at least 1, and at least the number kept in.",
-        )
 
     def bound(self, sample: Sample) -> "Stepwise":
         """With the variables to keep named as the sample names them."""
-        return replace(self, keep=chosen(self.keep, sample.schema.names)) if self.keep else self
+        return replace(self, keep=self.kept(sample)) if self.keep else self
 
     @property
     def by_p(self) -> bool:

@@ -29,6 +29,7 @@ class _Census:
     hinges: int
     weight: float
     goal: float
+    wanted: int = 0  # hinges to hold at first
 
     @classmethod
     def of(cls, rows: Rows) -> "_Census":
@@ -42,14 +43,16 @@ class _Census:
         return replace(_Census(*sums), goal=max(self.goal, other.goal))
 
 
-def solve(lp: TallLP, start: Start | None = None, small: int = SMALL) -> Solution:
+def solve(lp: TallLP, start: Start | None = None, small: int = SMALL, wanted: int = 0) -> Solution:
     """The optimum, or the verdict that there is none. `start` affects only the time taken.
 
-    A problem of up to `small` hinges goes to HiGHS whole.
+    A problem of up to `small` hinges goes to HiGHS whole. Otherwise at least `wanted` are held.
     """
     start = start or Start(np.zeros(len(lp.c)))
     lp = replace(lp, rows=lp.rows.held())
-    census = lp.rows.total(_Census.of)
+    # At the optimum about len(z) hinges lie on their kink.
+    wanted = max(wanted, 2 * len(lp.c) + min(len(lp.c), 100) + 50)
+    census = replace(lp.rows.total(_Census.of), wanted=wanted)
     norms = np.abs(lp.side.A).max(axis=1)
     sizes = np.abs(lp.side.r[norms > 0]) / norms[norms > 0]
     scale = max(1, census.goal, sizes.max(initial=0))
@@ -66,11 +69,6 @@ def solve(lp: TallLP, start: Start | None = None, small: int = SMALL) -> Solutio
     return solution
 
 
-def _wanted(lp: TallLP) -> int:
-    """How many hinges to hold at first: at the optimum about len(z) lie on their kink."""
-    return 2 * len(lp.c) + min(len(lp.c), 100) + 50
-
-
 def _guess(
     lp: TallLP, start: Start, census: _Census, radius: float, small: int
 ) -> tuple[Guess | None, Scope | None]:
@@ -79,12 +77,12 @@ def _guess(
     if not census.soft:  # with hard rows alone, adding the most violated converges quickly
         return Guess(start.z, start.width, census.hard), None
     if not census.hard:
-        return guess(lp, start, census.soft, census.weight, _wanted(lp), radius)
-    steep = census.weight / _wanted(lp)
+        return guess(lp, start, census.soft, census.weight, census.wanted, radius)
+    steep = census.weight / census.wanted
     softened = replace(
         lp, rows=lp.rows.map(lambda rows: replace(rows, u=np.minimum(rows.u, steep)))
     )
-    at, _ = guess(softened, start, census.soft + census.hard, census.weight, _wanted(lp), radius)
+    at, _ = guess(softened, start, census.soft + census.hard, census.weight, census.wanted, radius)
     return at, None  # any copied rows are of the softened problem
 
 
@@ -128,7 +126,7 @@ def _within(
 
 def _refined(lp: TallLP, fixed: Terms, at: Guess, census: _Census) -> tuple[Vertex, float] | None:
     """The same, holding the rows near the guess and then any that prove to be needed."""
-    most = _wanted(lp)
+    most = census.wanted
     rate = (3 if census.soft else 1) * most / max(at.near, 1)
     pieces, gradient = lp.rows.total(partial(passes.around, at, rate), count())
     working = WorkingSet.join(pieces)

@@ -1,6 +1,6 @@
 """The tall LP.
 
-    min  c·z  +  Σ_i u_i Σ_g max(0, r_g − a_i·z)  +  a few side terms
+    min  c·z  +  Σ_i u_i Σ_g w_g max(0, r_g − a_i·z)  +  a few side terms
 
 A row with u_i = ∞ is a hard constraint and one with u_i = 0 is absent. The solver is quickest
 when the columns of `a` have about unit spread.
@@ -90,11 +90,17 @@ class Rows:
     """One partition of the rows. A subclass may hold `A` in another form.
 
     `A` is (n, len(z)); `u` is (n,); `goals` is (n_goals, 1), or (n_goals, n) if they vary by row.
+    `w` (n_goals,) weighs the goals, and by default is 1.
     """
 
     A: Matrix
     goals: Matrix
     u: Vector
+    w: Vector | None = field(default=None, kw_only=True)
+
+    def over_goals(self, x: Matrix) -> Vector:
+        """Σ_g w_g x_gi."""
+        return np.asarray(x.sum(axis=0) if self.w is None else self.w @ x)
 
     def margins(self, z: Vector) -> Vector:
         return self.A @ z
@@ -117,6 +123,9 @@ class Rows:
 
     def goals_at(self, g: Index, i: Index) -> Vector:
         return np.asarray(self.goals[g, i if self.goals.shape[1] > 1 else 0])
+
+    def weights_at(self, g: Index, i: Index) -> Vector:
+        return np.asarray(self.u[i] if self.w is None else self.u[i] * self.w[g])
 
 
 @dataclass(frozen=True)

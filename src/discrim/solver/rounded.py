@@ -65,15 +65,16 @@ def measure(at: Guess, rate: float, rows: Rows) -> Local:
     inside = s == t
     t += t - s + 1
     s += 1
-    value = np.einsum("gi,gi->i", s, t) @ (rows.u * rows.reach) * at.width / 4
-    gradient = rows.combine(s.sum(axis=0) * rows.u) / -2
+    t *= s
+    value = rows.over_goals(t) @ (rows.u * rows.reach) * at.width / 4
+    gradient = rows.combine(rows.over_goals(s) * rows.u) / -2
 
     i = np.flatnonzero(inside.any(axis=0) & (rows.u > 0))
     kept, chance = thinned(rows, i, rate)
     j = i[kept]
-    weight, count = rows.u[j] / chance / 2, inside[:, j].sum(axis=0)
+    weight, count = rows.u[j] / chance / 2, rows.over_goals(inside[:, j])
     curvature, A = weight * count / (at.width * rows.reach[j]), rows.take(j)
-    inner = -(weight * ((s[:, j] - 1) * inside[:, j]).sum(axis=0)) @ A
+    inner = -(weight * rows.over_goals((s[:, j] - 1) * inside[:, j])) @ A
     A *= np.sqrt(curvature)[:, None]
     return Local(float(value), gradient, inner, A.T @ A, float(curvature.sum()), len(i))
 
@@ -82,8 +83,8 @@ def _split(at: Guess, rows: Rows) -> tuple[list[Rows], Vector]:
     """The hinges near their kink, and the gradient of the rest, which are linear around here."""
     t = at.shortfall(rows)
     g, i = np.divmod(np.flatnonzero((np.abs(t) <= LEEWAY) & (rows.u > 0)), len(rows.u))
-    near = _Copied(rows.take(i), rows.goals_at(g, i)[None], rows.u[i], rows.reach[i])
-    return [near], -rows.combine((t > LEEWAY).sum(axis=0) * rows.u)
+    near = _Copied(rows.take(i), rows.goals_at(g, i)[None], rows.weights_at(g, i), rows.reach[i])
+    return [near], -rows.combine(rows.over_goals(t > LEEWAY) * rows.u)
 
 
 def _sample(rate: float, rows: Rows) -> list[Rows]:
@@ -92,7 +93,7 @@ def _sample(rate: float, rows: Rows) -> list[Rows]:
     kept, chance = thinned(rows, i, rate)
     i = i[kept]
     goals = np.broadcast_to(rows.goals, (len(rows.goals), len(rows.u)))[:, i]
-    return [_Copied(rows.take(i), goals, rows.u[i] / chance, rows.reach[i])]
+    return [_Copied(rows.take(i), goals, rows.u[i] / chance, rows.reach[i], w=rows.w)]
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,8 @@ class Scope:
 
     @classmethod
     def _of(cls, pieces: list[Rows], c: Vector, anchor: Guess | None) -> "Scope":
-        A, goals, u, reach = zip(*(vars(piece).values() for piece in pieces), strict=True)
-        rows = _Copied(np.vstack(A), np.hstack(goals), np.hstack(u), np.hstack(reach))
+        A, goals, u, reach = zip(*((x.A, x.goals, x.u, x.reach) for x in pieces), strict=True)
+        rows = _Copied(
+            np.vstack(A), np.hstack(goals), np.hstack(u), np.hstack(reach), w=pieces[0].w
+        )
         return cls(InMemory([rows]), c, max(len(rows.u), 1), anchor)

@@ -44,6 +44,13 @@ def guess(
     return replace(newton.at, z=np.clip(newton.at.z, -limit, limit), near=newton.local.near), None
 
 
+def rounded_optimum(lp: TallLP, start: Start, count: int) -> tuple[Guess, Vector]:
+    """Nearly the optimum at the start's own width, and the side terms' duals there."""
+    newton = _Newton(lp.side, Scope(lp.rows, lp.c, count), start, 0)
+    step = newton.settle(np.inf, np.inf, settled=2)
+    return replace(newton.at, z=newton.at.z + (0 if step is None else step)), newton.stepper.y
+
+
 class _Newton:
     """The point `at`, with the rounded problem's `local` model and its `value` there."""
 
@@ -74,13 +81,13 @@ class _Newton:
         damping = max(self.damping, 1 / (1 + self.local.near) ** 2)
         return self.local.hessian + damping * mass * np.eye(len(self.at.z)), mass
 
-    def settle(self, wanted: float, limit: float) -> Vector | None:
+    def settle(self, wanted: float, limit: float, settled: float = SETTLED) -> Vector | None:
         """Step until the next step hardly moves the margins, and return that one, or give up."""
         while self.steps < MOST_PASSES and np.abs(self.at.z).max() < limit:
             at, (H, mass), anchor = self.at, self._curvature(), self.scopes[-1].anchor
             step = self.stepper(at.z, self.local.gradient, H)
             move = np.sqrt(step @ H @ step / mass) / at.width  # of a typical margin, in widths
-            if move < (SETTLED if self.local.near > 1.5 * wanted else SETTLED / 2):
+            if move < (settled if self.local.near > 1.5 * wanted else settled / 2):
                 return step
             self._search(step, move)
             drift = self.at.z - (anchor or at).z

@@ -22,8 +22,8 @@ class Stepper:
         free_step, bend = -solved[:, 0], solved[:, 1:]
         Q = A @ bend
         Q.flat[:: len(Q) + 1] = Q.diagonal() * (1 + 1e-10) + 1e-30  # terms may repeat each other
-        step: Vector = free_step + bend @ self._multipliers(Q, self.side.r - A @ (z + free_step))
-        return step
+        self.y = self._multipliers(Q, self.side.r - A @ (z + free_step))
+        return np.asarray(free_step + bend @ self.y)
 
     def _multipliers(self, Q: Matrix, q: Vector) -> Vector:
         """min ½ yᵀQy − q·y within y's bounds, by block principal pivoting."""

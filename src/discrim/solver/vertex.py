@@ -24,13 +24,13 @@ class Vertex:
 
 def least_vertex(c: Vector, terms: Terms, near: Vector, tie_break: Vector | None) -> Vertex | None:
     """The optimum with the least Σ tie_break_j |z_j|; None if the problem is infeasible."""
-    optimum = _vertex(c, terms, near)
+    optimum = vertex(c, terms, near)
     if tie_break is None:  # uneven, so that ties are broken
         tie_break = 1 + np.sin(np.arange(len(c)) + 1) / 8
     return Vertex(_least_optimum(optimum, terms, tie_break), optimum.y) if optimum else None
 
 
-def _vertex(c: Vector, terms: Terms, near: Vector) -> Vertex | None:
+def vertex(c: Vector, terms: Terms, near: Vector) -> Vertex | None:
     """An optimum of a bounded problem, searched for from `near`; None if it is infeasible."""
     # HiGHS's tolerances are absolute, so bring the multipliers to about 1.
     finite = terms.high[np.isfinite(terms.high) & (terms.high > 0)]
@@ -63,7 +63,7 @@ def _least_optimum(optimum: Vertex, terms: Terms, tie_break: Vector) -> Vector:
     if pinned.sum() >= len(tie_break):  # they are basic, so independent: the optimum is unique
         return optimum.z
     face = replace(terms, low=np.where(may_fall, -np.inf, 0), high=np.where(may_rise, np.inf, 0))
-    least = _vertex(np.zeros(len(tie_break)), face + Terms.absolute(tie_break), optimum.z)
+    least = vertex(np.zeros(len(tie_break)), face + Terms.absolute(tie_break), optimum.z)
     return optimum.z if least is None else least.z
 
 

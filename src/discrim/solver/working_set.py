@@ -13,6 +13,7 @@ from discrim.solver.problem import Rows, Terms
 from discrim.solver.rounded import LEEWAY, Guess, thinned
 
 BAND = 1.3  # hinges within this many widths of their kink are held from the start
+ON = 1e-7  # of a kink
 
 
 @dataclass(frozen=True)
@@ -44,14 +45,18 @@ class WorkingSet:
         return np.asarray(-(np.where(self.theta > 0, self.u, 0) * self.theta) @ self.A)
 
     def terms(self) -> Terms:
-        """Equal hinges merged into one, in an order that does not depend on the rows' order."""
+        return self.merged()[0]
+
+    def merged(self) -> tuple[Terms, Index]:
+        """Equal hinges as one term, in an order that the rows' does not sway, and each one's."""
         table = np.column_stack([self.A, self.r])
         order = np.argsort(np.einsum("ij,j->i", table, np.sin(np.arange(table.shape[1]) + 1.0)))
         table = table[order]
         fresh = np.ones(len(table), dtype=bool)
         fresh[1:] = (table[1:] != table[:-1]).any(axis=1)
-        u = np.bincount(fresh.cumsum() - 1, self.u[order])
-        return Terms.of(table[fresh, :-1], table[fresh, -1], 0, u)
+        which = np.empty(len(table), dtype=int)
+        which[order] = fresh.cumsum() - 1
+        return Terms.of(table[fresh, :-1], table[fresh, -1], 0, np.bincount(which, self.u)), which
 
 
 def _most_urgent(urgency: Vector, kind: Index, most: int) -> Index:
@@ -70,10 +75,8 @@ def _kinds(rows: Rows, i: Index) -> Index:
 
 def _hold(rows: Rows, part: int, slot: Index, theta: Vector, urgency: Vector) -> WorkingSet:
     g, i = np.divmod(slot, len(rows.u))
-    parts = np.full(len(i), part)
-    return WorkingSet(
-        rows.take(i), rows.goals_at(g, i), rows.u[i], theta, parts, slot, _kinds(rows, i), urgency
-    )
+    r, u, parts = rows.goals_at(g, i), rows.weights_at(g, i), np.full(len(i), part)
+    return WorkingSet(rows.take(i), r, u, theta, parts, slot, _kinds(rows, i), urgency)
 
 
 def _slopes(t: Matrix, u: Vector) -> Matrix:
@@ -100,14 +103,22 @@ def around(at: Guess, rate: float, rows: Rows, part: int) -> tuple[list[WorkingS
     slot = np.flatnonzero((np.abs(t) < BAND) & (rows.u > 0))
     slot = slot[thinned(rows, slot % max(len(rows.u), 1), rate)[0]]
     near = _hold(rows, part, slot, theta.ravel()[slot], np.zeros(len(slot)))
-    return [near], -rows.combine(theta.sum(axis=0) * _soft(rows))
+    return [near], -rows.combine(rows.over_goals(theta) * _soft(rows))
+
+
+def on_kinks(z: Vector, rows: Rows, part: int) -> tuple[list[WorkingSet], Vector]:
+    """The hinges on their kink at z, and the gradient of the rest."""
+    short = rows.goals - rows.margins(z)
+    slot = np.flatnonzero((np.abs(short) <= ON) & (rows.u > 0))
+    held = _hold(rows, part, slot, np.zeros(len(slot)), np.zeros(len(slot)))
+    return [held], -rows.combine(rows.over_goals(short > ON) * _soft(rows))
 
 
 def crossings(anchor: Guess, z: Vector, rows: Rows) -> tuple[int, float]:
     """How many hinges left behind at the anchor have changed sides, and all hinges' value."""
     t, short = anchor.shortfall(rows), rows.goals - rows.margins(z)
     crossed = (np.abs(t) > 0.999 * LEEWAY) & ((t > 0) != (short > 0)) & (rows.u > 0)
-    return int(np.count_nonzero(crossed)), float(np.maximum(short, 0).sum(axis=0) @ rows.u)
+    return int(np.count_nonzero(crossed)), float(rows.over_goals(np.maximum(short, 0)) @ rows.u)
 
 
 def offenders(
@@ -115,7 +126,7 @@ def offenders(
 ) -> tuple[list[WorkingSet], int, float]:
     """The worst hinges whose linear term is wrong at z, their full count, and all hinges' value."""
     short = rows.goals - rows.margins(z)
-    value = float(np.maximum(short, 0).sum(axis=0) @ _soft(rows))
+    value = float(rows.over_goals(np.maximum(short, 0)) @ _soft(rows))
     t = at.shortfall(rows)
     tolerance = 1e-9 + 1e-13 * np.abs(z).max()
     wrong = (short > tolerance) & ((t < 1) | np.isinf(rows.u))

@@ -32,7 +32,7 @@ class Scores:
         means = space.means[order] @ z
         spread = float(np.sqrt(z @ space.within @ z + means.var())) or 1.0
         centre = float(means.mean()) + optimum.shift
-        return space.cases.total(partial(_binned, optimum.weights, centre, spread, order))
+        return space.cases.total(partial(binned, optimum.weights, centre, spread, order))
 
     def __add__(self, other: "Scores") -> "Scores":
         least, most = np.minimum(self.least, other.least), np.maximum(self.most, other.most)
@@ -69,9 +69,7 @@ class Scores:
         return sums.ravel()[used] / w, w * stress[side], targets[side]
 
 
-def _binned(
-    weights: Vector, centre: float, spread: float, order: list[int], cases: Cases
-) -> Scores:
+def binned(weights: Vector, centre: float, spread: float, order: list[int], cases: Cases) -> Scores:
     g, score = len(order), cases.X @ weights
     rank = np.zeros(max(order) + 1, dtype=int)
     rank[order] = np.arange(g)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import pairwise
 from math import inf
-from typing import Any, ClassVar, Literal, Self, cast
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -15,40 +15,28 @@ from discrim.arrays import Matrix
 from discrim.errors import DiscrimError, listed, option, require
 from discrim.features import Design, Sample
 from discrim.features.random import resampled
-from discrim.methods.base import Estimate, Method
-from discrim.methods.goal import conditions, sensitivity, soundness
+from discrim.methods.base import Estimate
+from discrim.methods.goal import sensitivity, soundness
 from discrim.methods.goal.calibrate import Scores
-from discrim.methods.goal.conditions import Condition
+from discrim.methods.goal.conditioned import Conditioned
 from discrim.methods.goal.planes import Plane
-from discrim.methods.goal.policy import Policy
 from discrim.methods.goal.program import Optimum, Program
-from discrim.options import Label, Texts, items
+from discrim.model import Prediction
+from discrim.options import Label, items
 from discrim.progress import tracked
 from discrim.solver import Start
 from discrim.tables import group_named
 
-Signs = Mapping[Label, Texts] | Texts
 
-
-class GoalMethod(Method):
+class GoalMethod(Conditioned):
     """Goal models.
 
     Parameters
     ----------
     form
         For goal: tiered, A, B, C or D. For interval: tiered, overlap or inclusion.
-    raises
-        Numbers that may only raise a group's chance, as "good: income, assets".
-    lowers
-        Numbers that may only lower it.
-    constraints
-        Linear conditions on the weights, each such as "debt <= 2 * amount".
-    policy
-        A table of cases, with the group column, that must land in their groups.
     order
         The groups from low to high, with commas between; for interval it may be "search".
-    penalty
-        Form tiered: the price λ on the size of the weights.
     normalization
         What rules out all-zero weights in the paper's forms. Default: means.
     sensitivity
@@ -58,21 +46,16 @@ class GoalMethod(Method):
     """
 
     form: str = "tiered"
-    raises: Signs = ()
-    lowers: Signs = ()
-    constraints: Texts = ()
-    policy: Any = None
     order: str | Sequence[Label] | None = None
-    penalty: float | None = None
     normalization: Literal["means", "boundary", "margin"] | None = None
     sensitivity: bool = False
     bootstrap: int = 0
 
-    reference = "usual"
     # Each form, with the options that it has and some other form lacks.
     forms: ClassVar[Mapping[str, Sequence[str]]]
 
     def check(self) -> None:
+        super().check()
         object.__setattr__(self, "form", self._form(self.form))
         for name, value in self.given.items():
             owners = [form for form, options in self.forms.items() if name in options]
@@ -113,26 +96,8 @@ class GoalMethod(Method):
     def takes_rare_dummies(self) -> bool:
         return self.tiered  # the paper's forms collapse onto them
 
-    @property
-    def conditions(self) -> Sequence[Condition]:
-        """Once the method is bound, its signs and constraints have all become these."""
-        return cast(Sequence[Condition], self.constraints)
-
-    @property
-    def unconstrained(self) -> Self | None:
-        return (
-            replace(self, constraints=(), policy=None) if self.conditions or self.policy else None
-        )
-
     def bound(self, sample: Sample) -> Self:
-        read = sample.schema, sample.groups
-        parsed: list[Any] = [c for x in self.constraints for c in conditions.parse(str(x), *read)]
-        for signs, sign in ((self.raises, 1), (self.lowers, -1)):
-            if isinstance(signs, Mapping):
-                signs = [f"{group}: {x}" for group, xs in signs.items() for x in np.ravel(xs)]
-            parsed += [c for text in signs for c in conditions.signs(str(text), sign, *read)]
-        policy, order = Policy.of(self.policy, sample), self._order(sample)
-        return replace(self, raises=(), lowers=(), constraints=parsed, policy=policy, order=order)
+        return replace(super().bound(sample), order=self._order(sample))
 
     def _order(self, sample: Sample) -> tuple[str, ...] | None:
         groups = sample.groups
@@ -156,7 +121,8 @@ class GoalMethod(Method):
     def fit(self, design: Design, near: "GoalEstimate | None" = None) -> "GoalEstimate":
         estimate = self.sound(self.solve(design, near))
         if self.policy:
-            return replace(estimate, rule=self.policy.placed(design, estimate.rule))
+            cases = Prediction(estimate.rule, self.policy.features(design))
+            return replace(estimate, rule=self.policy.placed(cases, design.sample.groups))
         return estimate
 
     def sound(self, estimate: "GoalEstimate") -> "GoalEstimate":

@@ -11,7 +11,7 @@ from msgspec import structs
 
 from discrim.arrays import Matrix
 from discrim.errors import DataError, OptionError, find, listed, option
-from discrim.features import Design, Reader, Sample
+from discrim.features import Category, Design, Reader, Sample
 from discrim.model.rule import CLEAR, Prediction, Rule
 from discrim.tables import Column, Reading, group_named, open_table
 from discrim.tables.source import is_frame
@@ -45,7 +45,10 @@ class Policy:
             groups = [group_named([*labels, ""][k], sample.groups) for k in codes]
         except DataError as error:
             raise OptionError(f"In the policy cases: {error}") from None
-        for i, j in np.argwhere(np.isinf(X) | (np.isnan(X) & (sample.missing == "drop")))[:1]:
+        closed = [not isinstance(v, Category) or v.other is None for v in sample.schema.variables]
+        for i, j in np.argwhere(np.isinf(X) & closed | (np.isnan(X) & (sample.missing == "drop")))[
+            :1
+        ]:
             raise OptionError(
                 f"Policy case {i + 1} has no usable value for {sample.schema.names[j]!r}. "
                 "Give a number, or a level that the training cases have."
@@ -55,10 +58,10 @@ class Policy:
     def features(self, design: Design) -> Matrix:
         return design.schema.expand(self.X, blanks=True)[:, design.columns] - design.origin
 
-    def placed(self, design: Design, rule: Rule) -> Rule:
+    def placed(self, prediction: Prediction, groups: Sequence[str]) -> Rule:
         """The rule with the least move of its cut-offs that puts every case in its group."""
-        prediction, g = Prediction(rule, self.features(design)), len(design.sample.groups)
-        wanted = np.array([np.array(self.groups) == label for label in design.sample.groups])
+        rule, g = prediction.rule, len(groups)
+        wanted = np.array([np.array(self.groups) == label for label in groups])
         offsets = np.zeros(g)
         for _ in range(g + 1):  # Bellman–Ford: it settles in g rounds if it ever does
             before = offsets.copy()

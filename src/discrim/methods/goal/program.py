@@ -2,38 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
-from itertools import combinations, islice
-from operator import add
-from zlib import crc32
+from functools import cached_property
 
 import numpy as np
 
 from discrim.arrays import Matrix, Vector
 from discrim.errors import DiscrimError, NoDiscriminantError, OptionError, listed
 from discrim.methods.goal.conditions import Condition
+from discrim.methods.goal.constrained import (
+    Constraint,
+    conflict,
+    constrained,
+    prices,
+    smallest_conflict,
+    tie_break,
+)
 from discrim.methods.goal.policy import Policy
 from discrim.methods.goal.space import Space
-from discrim.partitions import InMemory
-from discrim.solver import Rows, Solution, Start, Status, TallLP, Terms, solve
-
-
-@dataclass(frozen=True)
-class Constraint:
-    """A named condition as side terms. A unit rise in its bound raises their r by `rate`."""
-
-    name: str
-    terms: Terms
-    rate: Vector
-
-    @classmethod
-    def of(cls, name: str, A: Matrix, sign: int, bound: Vector | float) -> "Constraint":
-        """A·z is at least (`sign` 1), at most (−1) or exactly (0) the bound."""
-        A = np.atleast_2d(A)
-        size = np.abs(A).max(axis=1)
-        rate = (sign or 1) / np.where(size > 0, size, 1)
-        make = Terms.at_least if sign else Terms.equal
-        return cls(name, make(A * rate[:, None], bound * rate), rate)
+from discrim.solver import Solution, Start, Status, TallLP, solve
 
 
 @dataclass(frozen=True)
@@ -93,17 +79,13 @@ class Program:
         return self.also(*constraints)
 
     @cached_property
-    def _tie_break(self) -> Vector:
-        """Breaks ties between optima by the features' names, so column order does not."""
+    def ordered(self) -> TallLP:
+        """The LP, with a way to choose among its optima."""
         others = map(str, range(self.cuts.shape[1]))
-        names = [*self.space.design.names, *others]
-        return 1 + np.sin([crc32(name.encode()) for name in names]) / 8
+        return replace(self.lp, tie_break=tie_break([*self.space.design.names, *others]))
 
     def attempt(self, start: Start | None = None) -> Solution:
-        side = reduce(add, (constraint.terms for constraint in self.constraints), self.lp.side)
-        solution = solve(
-            replace(self.lp, side=side, tie_break=self._tie_break), start or self.start
-        )
+        solution = solve(constrained(self.ordered, self.constraints), start or self.start)
         return replace(solution, objective=solution.objective + self.offset)
 
     def solve(self, start: Start | None = None) -> "Optimum":
@@ -118,34 +100,13 @@ class Program:
 
     def conflict(self) -> DiscrimError:
         """Names a smallest set of conditions that cannot all hold."""
-        # The cases can always be satisfied, by their α, so they play no part.
-        no_rows = InMemory([Rows(np.empty((0, len(self.lp.c))), np.zeros((1, 1)), np.empty(0))])
-        bare = replace(self, lp=replace(self.lp, c=0 * self.lp.c, rows=no_rows))
-
-        def clash(constraints: Sequence[Constraint]) -> bool:
-            return replace(bare, constraints=constraints).attempt().status is Status.INFEASIBLE
-
-        needed = list(self.constraints)
-        for constraint in self.constraints:
-            if clash(rest := [other for other in needed if other is not constraint]):
-                needed = rest
-        # None of these can be spared, but a different set may be smaller still.
-        smaller = (
-            s for size in range(1, len(needed)) for s in combinations(self.constraints, size)
-        )
-        smallest = next(filter(clash, islice(smaller, 2000)), needed)
-        names = list(dict.fromkeys(constraint.name for constraint in smallest))
+        smallest = smallest_conflict(self.lp, self.constraints)
         if len(smallest) == 1 and smallest[0] is self.normalization:
             return NoDiscriminantError(
                 f"No discriminant found for {listed(self.labels)}: their means are the same, so "
                 "no weights separate them. Try other predictors."
             )
-        if len(smallest) == 1:
-            return OptionError(
-                f"The condition {names[0]!r} cannot hold: the weights it names are fixed at 0, as "
-                "they belong to a reference level or to a column that was left out. Drop it."
-            )
-        return OptionError(f"These conditions conflict: {listed(names, 20)}. Drop or loosen one.")
+        return conflict(smallest)
 
 
 @dataclass(frozen=True)
@@ -188,22 +149,7 @@ class Optimum:
         return self.program.start.closer(z, 3 * np.sqrt(len(z) / cases))
 
     def prices(self) -> dict[str, float]:
-        """Each condition's shadow price: the objective's change for a unit rise in its bound.
-
-        A weight held at 0 also sits on the penalty's kink, where the dual is not unique. So each
-        price is read with its condition loosened by a hair, and says what loosening gains.
-        """
-        constraints, prices = self.program.constraints, dict[str, float]()
-        end = len(self.program.lp.side)
-        for constraint in constraints:
-            end += len(constraint.terms)
-            if constraint is self.program.normalization:
-                continue
-            hair = 1e-6 * np.abs(constraint.rate) / np.abs(constraint.rate).max()
-            eased = replace(constraint.terms, r=constraint.terms.r - hair)
-            others = [replace(x, terms=eased) if x is constraint else x for x in constraints]
-            near = replace(self.program, constraints=others).attempt(self.nearby())
-            duals = (near if near.status is Status.OPTIMAL else self.solution).duals
-            price = float(duals[end - len(eased) : end] @ constraint.rate)
-            prices[constraint.name] = prices.get(constraint.name, 0) + price
-        return prices
+        program = self.program
+        each = prices(program.ordered, program.constraints, self.solution, self.nearby())
+        own = program.normalization and program.normalization.name
+        return {name: price for name, price in each.items() if name != own}

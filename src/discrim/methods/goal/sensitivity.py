@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 
 from discrim.arrays import Vector
+from discrim.methods.goal.constrained import Constraint
 from discrim.methods.goal.planes import Plane
-from discrim.methods.goal.program import Constraint
 from discrim.solver import Rows, Status
 
 

@@ -10,6 +10,7 @@ from discrim.arrays import Index, Matrix
 from discrim.features import Number
 from discrim.fitting import Findings
 from discrim.model import Chain, Direct, Prediction, Rule
+from discrim.model.evidence import evidence
 from discrim.report.charts import outcome, rule
 from discrim.report.document import Chart, Charts
 from discrim.report.style import short
@@ -33,6 +34,9 @@ def all_charts(findings: Findings, by_size: bool) -> Charts:
         bent = {v.name for v in variables if isinstance(v, Number) and v.knots}
         for name in [name for name in estimate.importance if name in bent][:MOST_CURVES]:
             charts[f"curve:{name}"] = partial(_curve, findings, name)
+    if model.scorecard and model.scorecard.whole:
+        for name in list(estimate.importance)[:MOST_CURVES]:
+            charts[f"bins:{name}"] = partial(_bins, findings, name)
     return charts | ({"sizes": lambda: outcome.by_size(findings.by_size)} if by_size else {})
 
 
@@ -92,6 +96,12 @@ def _boundaries(findings: Findings) -> Chart:
         lambda plane: np.asarray(model.score(plane)[0].choice),
         findings.cases,
     )
+
+
+def _bins(findings: Findings, name: str) -> Chart:
+    each = {x.name: x for x in evidence(findings.model)}
+    worst = max(np.nanmax(x.bad_rates) for x in each.values())
+    return rule.bins(each[name], worst, np.abs(findings.model.rule.weights).max())
 
 
 def _curve(findings: Findings, name: str) -> Chart:

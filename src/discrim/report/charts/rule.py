@@ -7,6 +7,7 @@ import numpy as np
 
 from discrim.arrays import Index, Matrix, Vector
 from discrim.features import Cases
+from discrim.model.evidence import Evidence
 from discrim.report.document import Chart
 from discrim.report.style import INK, QUIET, colour, legend, marker, percent, short
 
@@ -148,3 +149,27 @@ def curve(
 
     guide = "What each value adds, against the mean value. Dotted lines are knots."
     return Chart(f"Curve of {name}", guide, draw, 2.4 + 0.8 * (len(lines) > 1))
+
+
+def bins(evidence: Evidence, worst: float, most: float) -> Chart:
+    """All variables share two scales, up to the `worst` bad rate and the `most` points."""
+    shown = np.flatnonzero(evidence.sizes > 0)[:MOST_BARS]
+
+    def draw(ax: Any) -> None:
+        rates, points, places = evidence.bad_rates[shown], evidence.points[shown], range(len(shown))
+        # Two panels on one axes: bad rates from 0 to 1, and points around 2.
+        bars = ax.barh(places, rates / worst, color="#8793a5", height=0.7)
+        ax.bar_label(bars, [f"{rate:.0%}" for rate in rates], padding=3, size=9)
+        colours = [colour(0 if x > 0 else 5) for x in points]
+        bars = ax.barh(places, points / most / 2, left=2, color=colours, height=0.7)
+        ax.bar_label(bars, [f"{x:+.0f}".replace("+0", "0") for x in points], padding=3, size=9)
+        ax.axvline(2, color=QUIET, linewidth=0.8)
+        ax.set_yticks(places, [short(evidence.labels[k], 24) for k in shown])
+        ax.set_xticks([0.3, 2], ["Bad rate", "Points"])
+        ax.set(xlim=(0, 2.8), ylim=(len(shown) - 0.4, -0.6))
+        ax.tick_params(length=0, labeltop=True, labelbottom=False)
+        ax.spines["bottom"].set_visible(False)
+
+    guide = f"Information value {evidence.information_value:.3f}."
+    guide = f"{evidence.title.rstrip('.')}. {guide}" if evidence.title else guide
+    return Chart(f"Bins of {evidence.name}", guide, draw, 0.5 + 0.27 * len(shown))

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from discrim.methods.card.method import CardEstimate
 from discrim.methods.goal.hyperplanes import HyperplanesEstimate
 from discrim.methods.goal.interval import IntervalEstimate
 from discrim.methods.goal.method import GoalEstimate
@@ -23,6 +24,22 @@ def optimum(fit: GoalEstimate) -> Table:
         "put it on one side, and puts it in the first group.",
         ["Score", "Objective", "Weights that are not 0", "Cases on the boundary"],
         map(row, fit.planes),
+    )
+
+
+def programmes(fit: CardEstimate) -> Table:
+    offered = sum(scale.candidates.shape[1] for scale in fit.optimum.program.grid.scales)
+    stages = {"Every candidate": (offered, fit.optimum)}
+    stages["The readable bins"] = len(fit.final.program.steps), fit.final
+    return Table.of(
+        "The linear programmes",
+        "Each is solved exactly. The first chooses among all the steps and levels. Its bins are "
+        "then merged until they meet the limits, and the second gives their points.",
+        ["Programme", "Steps and levels offered", "Used", "Objective"],
+        (
+            [name, size, int(np.count_nonzero(x.z[:-1])), x.solution.objective]
+            for name, (size, x) in stages.items()
+        ),
     )
 
 
@@ -68,7 +85,7 @@ def orders(fit: IntervalEstimate) -> Table:
     )
 
 
-def shadow_prices(fit: GoalEstimate) -> Table:
+def shadow_prices(fit: GoalEstimate | CardEstimate) -> Table:
     return Table.of(
         "Shadow prices",
         "How much the objective changes for a unit rise in a condition's bound, read on the side "

@@ -5,6 +5,9 @@ import numpy as np
 from discrim.features import Number
 from discrim.features.terms import Level, Piece, Special
 from discrim.model import Model
+from discrim.model.evidence import evidence
+from discrim.model.scorecard import Scorecard
+from discrim.report.cells import Count, Percent
 from discrim.report.table import Table, labelled
 
 
@@ -21,8 +24,41 @@ def weights(model: Model) -> Table:
 
 
 def points(model: Model) -> Table:
-    card, schema = model.scorecard, model.schema
-    assert card
+    assert model.scorecard
+    return (_whole_points if model.scorecard.whole else _linear_points)(model, model.scorecard)
+
+
+def _on_the_scale(model: Model, card: Scorecard) -> str:
+    least = card.cutoff(model.rule)
+    return (
+        f"A case is {model.groups[card.good]!r} with {least:.{0 if card.whole else 1}f} points or "
+        f"more. {card.base:g} points mean odds of {card.odds:g} to 1, and every {card.double:g} "
+        "more double the odds."
+    )
+
+
+def _whole_points(model: Model, card: Scorecard) -> Table:
+    rows: list[list[object]] = [
+        ["(start)", "every case", *[None] * 4, int(model.rule.constants[0]), None]
+    ]
+    for bins in evidence(model):
+        for k, label in enumerate(bins.labels):
+            shown = Count(bins.sizes[k]), Percent(bins.shares[k]), Percent(bins.bad_rates[k])
+            first = bins.information_value if k == 0 else None
+            rows.append([bins.name, label, *shown, bins.weights[k], int(bins.points[k]), first])
+    return Table.of(
+        "Points",
+        f"Add the points of each variable's one bin to the start. {_on_the_scale(model, card)} "
+        "A variable's average is about 0, which is also what a blank or a level gets if it had too "
+        "few cases. The counts are of the training cases. WoE is the weight of evidence, and IV "
+        "the variable's information value.",
+        ["Variable", "Bin", "Count", "Share", "Bad rate", "WoE", "Points", "IV"],
+        rows,
+    )
+
+
+def _linear_points(model: Model, card: Scorecard) -> Table:
+    schema = model.schema
     per_unit, start = card.linear(model.rule)
     typical = [v.mean if isinstance(v, Number) else v.usual for v in schema.variables]
 
@@ -44,10 +80,9 @@ def points(model: Model) -> Table:
             rows.append([term.column, answer, None, earned(j, code), None])
     return Table.of(
         "Points",
-        f"Add each variable's points to the start; a case is {model.groups[card.good]!r} above "
-        f"{card.cutoff(model.rule):.1f}. For a number, take the points at the value shown and add "
-        f"the points for each unit above it. {card.base:g} points mean odds of {card.odds:g} to 1, "
-        f"and every {card.double:g} more double the odds.",
+        f"Add each variable's points to the start. {_on_the_scale(model, card)} For a number, take "
+        "the row of its range, and add (its value − At) × For each unit to the row's points. Under "
+        "At, that difference is negative.",
         ["Variable", "Answer", "At", "Points", "For each unit"],
         rows,
     )
