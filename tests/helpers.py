@@ -70,3 +70,14 @@ def program(name, folders=()):
     """A system program's path. Without it the test is skipped, which CI does not allow."""
     search = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
     return shutil.which(name, path=search) or pytest.skip(f"{name} is not installed")
+
+
+def loans(n, seed=0):
+    """Made-up loans, with a coarse `old` score that has blanks, and a `sex` that shifts x0."""
+    rng = np.random.default_rng(seed)
+    X, sex = rng.normal(size=(n, 3)), rng.choice(["f", "m"], n)
+    X[:, 0] += 0.6 * (sex == "m")
+    merit = X @ [1.2, 0.8, 0.4] + 1
+    old = np.where(rng.random(n) < 0.05, np.nan, (merit + rng.normal(0, 1.5, n)).round())
+    group = np.where(rng.logistic(size=n) < merit, "good", "bad")
+    return frame(X).with_columns(old=pl.Series(old).fill_nan(None), sex=sex, group=group)

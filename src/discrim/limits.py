@@ -6,3 +6,4 @@ GROUPS = 100
 LEVELS = 1_000  # of one category
 KNOTS = 20
 MODEL_BYTES = 200 * 2**20
+AUDITED = 30  # cases, at least, in a level of a protected trait

@@ -131,6 +131,15 @@ def test_the_command_line_on_a_cluster(cli, cluster, folder, rule):
     assert as_text("there.csv").equals(as_text("here.csv"))
 
 
+@pytest.mark.xdist_group("cluster")
+def test_a_card_is_cut_off_and_reviewed_on_a_cluster(cli, cluster, folder):
+    fit = ["fit", folder, "--group", "group", "--scorecard", "good", "--method", "lda"]
+    fit += ["--holdout", 0.3, "--bad-rate", 0.1, "--against", "income", "--audit", "marital"]
+    there = cli(*fit, "--scheduler", cluster.scheduler_address)
+    assert "Swap set" in there.out
+    assert there.out == cli(*fit).out
+
+
 def test_an_unreachable_scheduler_is_a_clear_error(cli):
     with socket.socket() as ours:  # bound, so nothing else is there, and not listening
         ours.bind(("127.0.0.1", 0))

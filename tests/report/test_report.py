@@ -3,7 +3,7 @@
 import numpy as np
 import openpyxl
 import pytest
-from helpers import CASES, CREDIT, DATA, blobs, frame, program
+from helpers import CASES, CREDIT, DATA, blobs, frame, loans, program
 from matplotlib.figure import Figure
 from playwright.sync_api import sync_playwright
 
@@ -61,8 +61,8 @@ def wanted(matrix, costs):
         (
             CASES / "rare_category.csv",
             "Loyal",
-            "Premium:Bargain=3",
-            [[0, 2, 1], [8, 0, 8], [3, 2, 0]],
+            "Premium:Bargain=3,Loyal:Premium=4",
+            [[0, 2, 1], [8, 0, 4], [3, 1, 0]],
         ),
     ],
 )
@@ -76,8 +76,11 @@ def test_the_slider_gives_the_librarys_numbers(visit, path, group, costs, edited
     for percent in (3, 40, 85):
         page.fill("#cutoff", str(percent))
         assert shown(page) == wanted(matrices[percent - 1], outcome.sample.costs)
-    page.fill("#cost-missed", "8")
-    page.fill("#cost-false", "2")
+    for box in page.locator("[data-actual]").all():  # retyping what they show changes nothing
+        box.fill(box.input_value())
+    assert shown(page) == wanted(matrices[84], outcome.sample.costs)
+    page.fill("#cost-0-1", str(edited[0][1]))
+    page.fill("#cost-1-0", str(edited[1][0]))
     assert shown(page) == wanted(matrices[84], edited)
     page.click("#cheapest")
     assert shown(page)[2] == pytest.approx(
@@ -85,6 +88,34 @@ def test_the_slider_gives_the_librarys_numbers(visit, path, group, costs, edited
     )
     page.click("#own")
     assert shown(page) == wanted(outcome.confusion, edited)
+
+
+def test_a_cards_slider_works_in_points_and_follows_its_boxes(visit):
+    options = {"predictors": "x*", "costs": "bad:good=4", "validation": "none", "cutoff": 530}
+    model = analyze(loans(400), "group", scorecard="good", method="lda", **options).model
+    scored = model.classify(new := loans(400, seed=1))
+    page, bad = visit(validate(model, new)), scored["group"] == "bad"
+
+    def check(cutoff, missed):
+        yes = scored["points"] >= cutoff
+        cost = missed * (yes & bad).mean() + (~yes & ~bad).mean()
+        figures = [page.inner_text(f"#{name}") for name in ("approval", "bad-rate", "cost")]
+        assert figures == [f"{yes.mean():.1%}", f"{bad.filter(yes).mean():.1%}", f"{cost:.4f}"]
+        assert page.inner_text("#cutoff-value").endswith(f"{cutoff} points")
+        return page.get_attribute("#curve polyline", "points")
+
+    check(530, missed=4)
+    page.fill("#cutoff", "497")
+    curve = check(497, missed=4)
+    for wrong in ("", "-1"):
+        page.fill("#cost-0-1", wrong)
+        assert page.is_visible("#fault")
+        assert page.inner_text("#cost") == "–"
+    page.fill("#cost-0-1", "9")
+    assert check(497, missed=9) != curve
+    page.goto("about:blank")
+    page.go_back()
+    check(int(page.input_value("#cutoff")), missed=int(page.input_value("#cost-0-1")))
 
 
 def test_users_text_stays_text(visit):

@@ -11,6 +11,7 @@ from discrim.keywords import checked, listing
 from discrim.report import sections, sentences
 from discrim.report.charts.analysis import all_charts
 from discrim.report.document import Charts, Headline, Section, Tables
+from discrim.report.lending import CardSummary
 from discrim.report.tables.analysis import all_tables
 from discrim.report.validation import ValidationSummary
 from discrim.tables import replacing
@@ -34,12 +35,16 @@ def analyze(data: Any, group: str, **options: Any) -> "Analysis":
 class Analysis(Findings, Result):
     """What `analyze` returns: the rule as `model`, how it did as `validated`, and the report."""
 
-    summary = sections.SUMMARY
-
     def __init__(self, study: Study, plan: Plan, cases: bool) -> None:
         super().__init__(study, plan, cases)
         fit = self.fit
+        self.summary = sections.OF_A_CARD if fit.model.scorecard else sections.SUMMARY
         self._validation = ValidationSummary(self.validated, fit.model) if self.validated else None
+        self._card: CardSummary | None = None
+        if lending := self.validated_card or self.training_card:
+            training = self.training_card if self.validated else None
+            self._card = CardSummary(lending.outcome, fit.model, lending, training, plan.decision)
+            self._validation = self._validation and self._card
         self.notes = [*study.account.notes, *sentences.left_out(self.left_out)]
         self.notes += sentences.changed(self.changes)
         self.title = f"Predicting {fit.model.group}"
@@ -52,6 +57,8 @@ class Analysis(Findings, Result):
     def answer(self) -> list[str]:
         if self._validation:
             answer = self._validation.answer
+        elif self._card:
+            answer = self._card.unvalidated
         else:
             answer = [
                 f"The rule was not validated. Its accuracy on {TRAINING} is "
@@ -77,7 +84,8 @@ class Analysis(Findings, Result):
         ]
 
     def _tables(self) -> Tables:
-        return (self._validation.tables() if self._validation else {}) | all_tables(self)
+        tested = self._validation.tables() if self._validation else {}
+        return tested | (self._card.card_tables if self._card else {}) | all_tables(self)
 
     def _charts(self) -> Charts:
         own = all_charts(self, by_size="sizes" in self.tables)

@@ -40,7 +40,7 @@ def compare(
     """
     keywords = checked(options, [*sets.of_analyze(), Filling])
     if models:
-        usable = {name for kind in sets.OF_VALIDATE for name in kind.names()}
+        usable = {name for kind in sets.OF_VALIDATE for name in kind.names()} - sets.NOT_COMPARED
         for name in sorted(set(keywords) - usable) + ["methods"] * bool(methods):
             require(False, f"{option(name)} has no use, as saved models are compared as they are.")
         names = [

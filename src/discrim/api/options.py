@@ -6,12 +6,13 @@ from typing import Any
 from discrim.errors import OptionError, listed, option, require
 from discrim.features import Costing, PriorsAndCosts
 from discrim.fitting import Decision, Encoding, ExternalValidation, Plan, Selecting, Study
+from discrim.fitting.decision import needs_card
 from discrim.keywords import Sets
 from discrim.methods import METHODS, Card, Linear, Method
 from discrim.model import Filling, as_model
 from discrim.options import Options
 from discrim.selection.stepwise import Stepwise
-from discrim.tables import Columns, Reading, Roles, Source, Weights, open_table
+from discrim.tables import Columns, Reading, Review, Roles, Source, Weights, open_table
 from discrim.tables.roles import chosen
 from discrim.validation import Validating
 
@@ -45,12 +46,12 @@ def of_analyze() -> Sets:
     """A function, so that it has every method that is listed when it is asked."""
     cases = Columns, Weights, PriorsAndCosts
     plan = Deriving, Encoding, Selecting, Stepwise, *METHODS.values(), Decision
-    return *cases, *plan, Validating, Detail, Reading
+    return *cases, *plan, Review, Validating, Detail, Reading
 
 
-OF_VALIDATE: Sets = Filling, Weights, Costing, Reading
+OF_VALIDATE: Sets = Filling, Weights, Costing, Review, Reading
 # These shape a saved rule or its report, and `compare` makes neither.
-NOT_COMPARED = {*Decision.names(), *Detail.names(), "sensitivity", "bootstrap"}
+NOT_COMPARED = {*Decision.names(), *Review.names(), *Detail.names(), "sensitivity", "bootstrap"}
 NOT_COMPARED -= {"interest", "hit_rate"}
 
 
@@ -98,11 +99,15 @@ def open_study(data: Any, group: str, keywords: Mapping[str, Any], plans: Sequen
     numbers, labels = (sorted({x for p in plans for x in p.method.columns[k]}) for k in (0, 1))
     known, how = PriorsAndCosts.take(keywords), Validating.take(keywords)
     columns, weights = Columns.take(keywords), Weights.take(keywords)
-    if not (how.random or keywords.get("bootstrap") or keywords.get("hit_rate")):
+    review = Review.take(keywords)
+    if keywords.get("scorecard") is None:
+        review.refuse(Review.names(), needs_card())
+    if not (how.random or any(map(keywords.get, ("bootstrap", "hit_rate", "bad_rate")))):
         how.refuse(["seed"], "has no use, as nothing is drawn at random. Leave it out.")
     source = open_table(data, Reading.take(keywords), [group])
     set_aside = chosen([*columns.exclude, group], source.names) if source.weight else []
-    roles = Roles(group, columns, _weights(source, weights, set_aside), numbers, labels, how.time)
+    weights = _weights(source, weights, set_aside)
+    roles = Roles(group, columns, weights, numbers, labels, how.time, review)
     return Study.open(source, roles, known, how)
 
 
@@ -110,9 +115,11 @@ def validate_models(
     models: Iterable[Any], data: Any, group: str | None, keywords: Mapping[str, Any]
 ) -> ExternalValidation:
     rules = [as_model(model).filling(keywords.get("fill", False)) for model in models]
-    weights, costing = Weights.take(keywords), Costing.take(keywords)
+    weights, costing, review = Weights.take(keywords), Costing.take(keywords), Review.take(keywords)
+    if not all(rule.scorecard for rule in rules):
+        review.refuse(Review.names(), f"needs a model that was fitted with {option('scorecard')}.")
     source = open_table(data, Reading.take(keywords), [group or rules[0].group])
-    return ExternalValidation.of(rules, source, group, _weights(source, weights), costing)
+    return ExternalValidation.of(rules, source, group, _weights(source, weights), costing, review)
 
 
 def _weights(source: Source, given: Weights, set_aside: Sequence[str] = ()) -> Weights:

@@ -20,7 +20,7 @@ from discrim.methods import Card, Hyperplanes, Interval, Linear
 from discrim.model import Filling
 from discrim.options import Texts
 from discrim.selection.stepwise import Stepwise
-from discrim.tables import Columns, Reading, Weights
+from discrim.tables import Columns, Reading, Review, Weights
 from discrim.validation import Validating
 
 _P = ParamSpec("_P")
@@ -32,11 +32,11 @@ class _Plan(
     Deriving, Encoding, Selecting, Stepwise, Linear, Hyperplanes, Interval, Card, Decision
 ): ...
 
-class _Analyze(Columns, Weights, PriorsAndCosts, _Plan, Validating, Detail, Reading):
+class _Analyze(Columns, Weights, PriorsAndCosts, _Plan, Review, Validating, Detail, Reading):
     data: Any = field(kw_only=False)
     group: str = field(kw_only=False)
 
-class _Validate(Filling, Weights, Costing, Reading):
+class _Validate(Filling, Weights, Costing, Review, Reading):
     model: Any = field(kw_only=False)
     data: Any = field(kw_only=False)
     group: str | None = field(default=None, kw_only=False)

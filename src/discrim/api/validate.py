@@ -9,8 +9,10 @@ from discrim.fitting import ExternalValidation
 from discrim.keywords import checked, listing
 from discrim.report import sentences
 from discrim.report.document import Charts, Headline, Section, Tables
+from discrim.report.lending import TABLES, CardSummary
 from discrim.report.tables import confusion
 from discrim.report.validation import CHARTS, DETAIL, ValidationSummary
+from discrim.validation.lending import Lending
 
 
 @listing(OF_VALIDATE)
@@ -26,13 +28,16 @@ def validate(model: Any, data: Any, group: str | None = None, **options: Any) ->
 class ValidationResult(Result):
     """`validated` is how the rule did, and `drift` each variable's population stability index."""
 
-    summary = ("confusion", "drift")
-
     def __init__(self, test: ExternalValidation) -> None:
         (self.model,), (self.validated,), (self.drift,) = test.models, test.outcomes, test.drifts
         self.notes = [*test.account.notes, *sentences.changed(test.account.changes)]
         self._warnings = test.account.warnings
         self._validation = ValidationSummary(self.validated, self.model)
+        self.summary = ("confusion", "drift")
+        if card := self.model.scorecard:
+            lending = Lending(self.validated, card)
+            self._validation = CardSummary(self.validated, self.model, lending)
+            self.summary = (*TABLES, "drift")
         self.title = f"Testing the rule for {self.model.group}"
         cases = counted(self.validated.confusion.total, "case")
         self.subtitle = f"Method {self.model.method} · {cases}"
@@ -76,6 +81,5 @@ class ValidationResult(Result):
             "These figures are fair only if none of the cases helped to make the rule. "
             f"{self.model.standing}"
         )
-        return [
-            Section("Validation", intro, self.summary, CHARTS, DETAIL, self._validation.slider())
-        ]
+        shown = (*TABLES, "confusion", "drift")
+        return [Section("Validation", intro, shown, CHARTS, DETAIL, self._validation.slider())]

@@ -12,7 +12,7 @@ from msgspec import structs
 from discrim.arrays import Index, Vector
 from discrim.errors import DataError, counted, listed, option, require
 from discrim.features.coding import Coder, codes, count_losses, identities
-from discrim.features.keys import TIME
+from discrim.features.keys import INCUMBENT, TIME, TRAIT
 from discrim.features.sample import Sample
 from discrim.features.schema import Schema
 from discrim.features.variables import Category, Number
@@ -34,7 +34,8 @@ class Draft:
     `predictors` and `groups` say how the cells will be coded, and rows with one value in the
     column `subject` are of one subject. The user `named` some columns as predictors. A `coding`
     gives the cases' X in place of any predictors. Of the `spare` columns, those that have no role
-    but might name the subjects are typed too, as `bystanders`.
+    but might name the subjects are typed too, as `bystanders`. The `extras` are the columns
+    that are carried along with the cases, by their keys.
     """
 
     def __init__(
@@ -57,17 +58,18 @@ class Draft:
             self.account.left_out[name] = reason = kinds.UNFIT[held[name]]
             if name in self.named:
                 raise DataError(f"Column {name!r} cannot be a predictor: {reason}.")
-        others = dict.fromkeys(filter(None, [roles.weight, *roles.extra_numbers]), "number")
-        used = held | dict.fromkeys([roles.group, *roles.extra_labels], "text") | others
+        against, audit = roles.review.against, roles.review.audit
+        used = held | dict.fromkeys(filter(None, [roles.group, audit, *roles.extra_labels]), "text")
+        used |= dict.fromkeys(filter(None, [roles.weight, against, *roles.extra_numbers]), "number")
         idle = [x for x in spare if x not in used and x not in (asked.id, roles.time)]
         self.bystanders = kinds.recurring(source, idle, EXCERPT)
         self._profile(used, coding)
         self.predictors = {name: self._variable(name) for name in held if name in self.profiles}
         self.groups = self._groups()
         keys, names = ([*r.extra_numbers, *r.extra_labels] for r in (given, roles))
-        self._extras = dict(zip(keys, names, strict=True)) | (
-            {TIME: roles.time} if roles.time else {}
-        )
+        extras = [*zip(keys, names, strict=True), (TIME, roles.time)]
+        extras += [(INCUMBENT, against), (TRAIT, audit)]
+        self.extras = {key: self._variable(name) for key, name in extras if name}
         self._mark_special_codes()
 
     def _with_answers(self, source: Source, asked: Columns) -> tuple[Source, Columns]:
@@ -194,9 +196,8 @@ class Draft:
     def sample(self) -> Sample:
         """The table's cases of known group."""
         roles, account, drop = self.roles, self.account, self.roles.missing == "drop"
-        for name in filter(
-            None, [*self.predictors, roles.group, roles.weight, *self._extras.values()]
-        ):
+        carried, trait = [x.name for x in self.extras.values()], self.extras.get(TRAIT)
+        for name in filter(None, [*self.predictors, roles.group, roles.weight, *carried]):
             kinds.check(name, self.profiles[name], name == roles.group)
             if self.profiles[name].padded:
                 account.notes.append(f"Trimmed the spaces around some values of {name!r}.")
@@ -204,8 +205,7 @@ class Draft:
             why = "".join(f" {n!r} was left out: {why}." for n, why in account.left_out.items())
             raise DataError(f"There are no predictors.{why} Name some in {option('predictors')}.")
         schema = Schema(tuple(map(self._provisional, self.predictors.values())))
-        extras = {key: self._variable(name) for key, name in self._extras.items()}
-        coder = Coder(schema, self.groups, roles.weight, extras, self.subject, drop)
+        coder = Coder(schema, self.groups, roles.weight, self.extras, self.subject, drop)
         coded = self._pieces.map(coder, accumulate(self._sizes, initial=0)).persist()
         sample = Sample(
             schema,
@@ -216,6 +216,8 @@ class Draft:
             frequency_weights=roles.weights.weight is None,
             order=cells.natural_order(self.groups.levels, self.source.entry(roles.group).order),
             column=roles.group,
+            incumbent=roles.review.against,
+            trait=trait if isinstance(trait, Category) else None,
         )
         sample = count_losses(sample, coded.total(lambda piece: piece[1]), roles.group, account)
         if not sample.frequency_weights:

@@ -15,6 +15,7 @@ from discrim.arrays import Index, Matrix, Vector
 from discrim.features.sample import Cases, Sample
 
 KEY, NAME, SUBJECT, SIZE, TIME = " key", " name", " subject", " size", " time"
+INCUMBENT, TRAIT = " incumbent", " trait"  # an existing score, and a protected trait's level
 MOST_ROWS = 2**22  # past this, keys are not brought to one machine unless there are subjects
 
 
@@ -89,17 +90,19 @@ def keyed(sample: Sample, copies: Callable[[Index, Index], Vector | None]) -> Sa
 
     def columns(cases: Cases) -> list[Vector]:
         named = [cases.extras[NAME]] if NAME in cases.extras else []
-        return [row_hashes(cases.X, names), cases.y, cases.w, *named]
+        carried = [cases.extras[key] for key in (INCUMBENT, TRAIT) if key in cases.extras]
+        return [row_hashes(cases.X, names), cases.y, np.column_stack([*carried, cases.w]), *named]
 
     def make(
-        hashes: Index, y: Index, w: Vector, subjects: Vector | None = None
+        hashes: Index, y: Index, rest: Matrix, subjects: Vector | None = None
     ) -> dict[str, Vector]:
+        """`rest` tells apart rows of one hash and group. Its last column is the weight."""
         keys, ordered = mixed(hashes) + ranks[y].astype(np.uint64), np.sort(hashes)
         if (ordered[1:] == ordered[:-1]).any():
             if subjects is None or len(np.unique(subjects, equal_nan=False)) == len(y):
                 subjects = copies(hashes, y)
-            keys = _numbered(keys, [w] if subjects is None else [w, subjects])
-        return {KEY: keys} | ({} if subjects is None else _subjects(subjects, keys, w))
+            keys = _numbered(keys, [*rest.T] if subjects is None else [*rest.T, subjects])
+        return {KEY: keys} | ({} if subjects is None else _subjects(subjects, keys, rest[:, -1]))
 
     return with_extras(sample, columns, make)
 

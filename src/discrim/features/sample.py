@@ -8,7 +8,7 @@ import numpy as np
 
 from discrim.arrays import Index, Matrix, Vector, rows_at
 from discrim.features.moments import Moments
-from discrim.features.schema import Schema
+from discrim.features.schema import Category, Schema
 from discrim.lazy import Memo
 from discrim.partitions import Partitions
 from discrim.tables import group_named
@@ -46,7 +46,9 @@ class Sample:
     leave the cases as informative as `efficiency` times as many independent ones.
     `order` lists the labels from low to high, if they have an order. With `frequency_weights`, a
     weight counts cases; otherwise it is a sampling weight of mean 1. `column` names the groups'
-    column, and `seed` decides whatever is drawn from the cases at random.
+    column, and `seed` decides whatever is drawn from the cases at random. The cases are
+    `in_fold` if they are one fold's training cases. `incumbent` names the column of an existing
+    score, and `trait` is a protected one's; both are among the extras, with NaN for a blank.
     """
 
     schema: Schema
@@ -63,6 +65,9 @@ class Sample:
     efficiency: float = 1
     column: str = "group"
     seed: int = 0
+    in_fold: bool = False
+    incumbent: str | None = None
+    trait: Category | None = None
     # Gives the moments without a pass. Whatever changes the cases must reset it.
     known_moments: Callable[[bool], Moments] | None = None
 

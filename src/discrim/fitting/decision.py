@@ -7,12 +7,21 @@ from msgspec import structs
 
 from discrim.errors import listed, option, require
 from discrim.features import Design, Sample
+from discrim.fitting.cutoff import Cutoffs
 from discrim.fitting.hit_rate import reaching
 from discrim.model import Model
 from discrim.model.scorecard import Scaling
 from discrim.options import Label
 from discrim.tables import group_named
 from discrim.validation.schemes import Derive
+
+CARD_AIMS = ("cutoff", "approve", "bad_rate")
+AIMS = ("hit_rate", *CARD_AIMS)  # each moves the cut-off from where the costs put it
+
+
+def needs_card() -> str:
+    """Why an option is refused."""
+    return f"needs a scorecard. Name its good group in {option('scorecard')}."
 
 
 class Decision(Scaling):
@@ -24,6 +33,12 @@ class Decision(Scaling):
         The group of interest, for the gains table and the report's slider.
     hit_rate
         Move the cut-off until this share of the group of interest's new cases will be found.
+    cutoff
+        Accept a case with this many points or more.
+    approve
+        Set the card's cut-off to accept this share of the cases.
+    bad_rate
+        Set the card's cut-off so that this share of the new cases that it accepts will be bad.
     doubt
         Flag a case whose likeliest group has a probability under this.
     refer
@@ -34,6 +49,9 @@ class Decision(Scaling):
 
     interest: Label = None
     hit_rate: float | None = None
+    cutoff: float | None = None
+    approve: float | None = None
+    bad_rate: float | None = None
     doubt: float = 0.0
     refer: float = 0
     reasons: int = 3
@@ -44,14 +62,30 @@ class Decision(Scaling):
             self.hit_rate is None or (self.interest is not None and 0 < self.hit_rate <= 1),
             "A hit rate is a share such as 0.8, and needs a group of interest.",
         )
+        aims = [option(name) for name in AIMS if name in self.given]
+        require(len(aims) < 2, f"{listed(aims, quoted=False)} each set the cut-off. Give one.")
+        require(abs(self.cutoff or 0) < inf, f"{option('cutoff')} is a number of points.")
+        for name, share, usual in [
+            ("approve", self.approve, 0.7),
+            ("bad_rate", self.bad_rate, 0.05),
+        ]:
+            require(
+                share is None or 0 < share < 1,
+                f"{option(name)} is a share above 0 and below 1, such as {usual}.",
+            )
         require(0 <= self.doubt <= 1, f"{option('doubt')} is a probability, such as 0.6.")
         require(0 <= self.refer < inf, f"{option('refer')} is a number of points, 0 or more.")
         require(0 <= self.reasons <= 10, "Give 0 to 10 reasons.")
         if self.scorecard is None:
             self.refuse(
-                ["base_points", "base_odds", "double_odds", "refer", "reasons"],
-                f"needs a scorecard. Name its good group in {option('scorecard')}.",
+                ["base_points", "base_odds", "double_odds", "refer", "reasons", *CARD_AIMS],
+                needs_card(),
             )
+
+    @property
+    def aim(self) -> str | None:
+        """The option that moves the cut-off, if any does."""
+        return next((name for name in AIMS if name in self.given), None)
 
     def bound(self, sample: Sample) -> "Decision":
         """With its groups named as the sample names them. A card's other group is of interest."""
@@ -69,4 +103,14 @@ class Decision(Scaling):
         j = model.groups.index(self.interest) if self.interest in model.groups else None
         if j is not None and self.hit_rate:
             model = reaching(model, design, self.interest, self.hit_rate, derive)
+        if self.scorecard is not None:
+            model = self._cut(model, design, derive)
         return structs.replace(model, interest=j, doubt=self.doubt)
+
+    def _cut(self, model: Model, design: Design, derive: Derive) -> Model:
+        cutoffs = Cutoffs(model, design, self)
+        if self.cutoff is not None:
+            return cutoffs.at_points(self.cutoff)
+        if self.approve:
+            return cutoffs.approving(self.approve)
+        return cutoffs.with_bad_rate(self.bad_rate, derive) if self.bad_rate else model

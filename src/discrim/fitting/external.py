@@ -11,8 +11,8 @@ from discrim.errors import DataError, folded, listed, option, require
 from discrim.features import Cases, Costing, Reader, Sample, Schema
 from discrim.features.intake import Draft
 from discrim.model import Model
-from discrim.screening import levels, subjects
-from discrim.tables import Account, Columns, Roles, Source, Weights
+from discrim.screening import levels, review, subjects
+from discrim.tables import Account, Columns, Review, Roles, Source, Weights
 from discrim.validation import Validation, drift, schemes
 from discrim.validation.scoring import Scored, Scorer
 
@@ -37,10 +37,16 @@ class ExternalValidation:
         group: str | None,
         weights: Weights,
         costing: Costing,
+        reviewed: Review,
     ) -> "ExternalValidation":
         readers = [Reader.of(model.schema, source) for model in models]
-        roles = Roles(group or models[0].group, Columns(missing="fill"), weights)
+        roles = Roles(group or models[0].group, Columns(missing="fill"), weights, review=reviewed)
         used = {column.name for read in readers for column in read.columns}
+        for kind, name in reviewed.given.items():
+            require(
+                folded(name) not in map(folded, used),
+                f"Column {name!r} is one of the card's predictors, so it cannot be {option(kind)}.",
+            )
         spare = [name for name in source.names if name not in used]
         draft = Draft(
             source, roles, lambda frame: np.hstack([read(frame) for read in readers]), spare
@@ -48,7 +54,8 @@ class ExternalValidation:
         known = list(dict.fromkeys(label for model in models for label in model.groups))
         if not set(draft.groups.levels) <= set(known):
             levels.groups(draft)
-        subjects.repeated(draft)
+        for check in (subjects.repeated, review.incumbent, review.trait):
+            check(draft)
         labelled = source.entry(draft.roles.group).labels
         codes = {} if labelled else {k: x for model in models for k, x in model.group_codes.items()}
         sample, account = _in_groups(draft.sample(), known, codes), draft.account

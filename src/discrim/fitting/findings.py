@@ -21,6 +21,7 @@ from discrim.progress import tracked
 from discrim.tables.account import Change
 from discrim.tables.cells import label
 from discrim.validation import drift, schemes
+from discrim.validation.lending import Lending
 from discrim.validation.outcome import TRAINING, Validation
 
 MOST_SIZES = 20
@@ -53,6 +54,16 @@ class Findings:
         return schemes.one_rule(TRAINING, self.study.sample, self.fit.model)
 
     @cached_property
+    def training_card(self) -> Lending | None:
+        card = self.fit.model.scorecard
+        return Lending(self.training, card) if card else None
+
+    @cached_property
+    def validated_card(self) -> Lending | None:
+        card = self.fit.model.scorecard
+        return Lending(self.validated, card) if self.validated and card else None
+
+    @cached_property
     def subsample(self) -> Cases:
         return subsample(self.study.sample)
 
@@ -62,10 +73,12 @@ class Findings:
         model, sample = self.fit.model, self.study.sample
         codes = self.study.source.entry(sample.column).labels
         *spreads, score_spread = drift.spreads(model, sample, self.subsample)
+        tested, own = self.validated_card, self.training_card
+        figures = tested.record(own) if tested and own else None
         return structs.replace(
             model,
             schema=Schema(tuple(map(self._described, model.schema.variables, spreads))),
-            validated=self.validated.record() if self.validated else None,
+            validated=self.validated.record(figures) if self.validated else None,
             group_codes={code: x for code, x in codes.items() if x in model.groups},
             spreads=tuple(spreads),
             score_spread=score_spread,

@@ -11,7 +11,7 @@ from discrim.errors import DataError, counted, option, require
 from discrim.features import Sample
 from discrim.features.design import Design, design
 from discrim.fitting.card import as_card
-from discrim.fitting.decision import Decision
+from discrim.fitting.decision import AIMS, Decision
 from discrim.methods import Estimate, Method
 from discrim.model import Model
 from discrim.options import Options
@@ -104,8 +104,8 @@ class Plan:
     @classmethod
     def of(cls, method: type[Method], keywords: Mapping[str, Any]) -> "Plan":
         """From the options of `analyze`, or the parameters of an estimator."""
-        both = all(keywords.get(name) is not None for name in ("hit_rate", "policy"))
-        require(not both, "A hit rate and policy cases both set the cut-off. Give one.")
+        if keywords.get("policy") is not None:
+            Decision.take(keywords).refuse(AIMS, "and policy cases both set the cut-off. Give one.")
         knots = f"A binned card has no {option('knots')}. Leave out the one or the other."
         require(method.takes_knots or not keywords.get("knots"), knots)
         # A method that limits its own variables needs no selection for that alone.

@@ -50,7 +50,7 @@ class Study:
             priors, shortcut = near.design.priors, self._closed_form(plan, near)
 
         def derive(sample: Sample) -> Model:
-            return plan.derive(replace(sample, priors=priors), near).model
+            return plan.derive(replace(sample, priors=priors, in_fold=True), near).model
 
         return self.scheme.run(self.deal, derive, shortcut)
 
@@ -60,7 +60,7 @@ class Study:
         The coding of blanks is learned too, but among thousands of cases no single one sways it.
         """
         sample = self.sample
-        learns = plan.encoding.given or plan.selection or plan.decision.hit_rate
+        learns = bool(plan.encoding.given or plan.selection or plan.decision.aim)
         learns = learns or (sample.blanks and sample.rows <= MOST_REFITS)
         if learns or plan is not fit.plan or not (left_out := fit.estimate.left_out):
             return None

@@ -96,10 +96,16 @@ class Model(Classifier, frozen=True, eq=False, kw_only=True):
         """One sentence on how far the rule can be trusted."""
         if (v := self.validated) is None:
             return "This rule was never validated, so its accuracy on new cases is unknown."
+        doubt = "" if v.better_than_chance else " It was not shown to beat chance."
+        if card := v.card:
+            return (
+                f"This card's Gini in {v.stage} was {card.gini:.3f} (95% interval {card.low:.3f} "
+                f"to {card.high:.3f}), against {card.training_gini:.3f} on its training cases; KS "
+                f"was {card.ks:.3f}.{doubt}"
+            )
         return (
             f"This rule's accuracy in {v.stage} was {v.accuracy:.1%} (95% interval {v.low:.1%} to "
-            f"{v.high:.1%}); the largest group's share was {v.baseline:.1%}."
-            + (" It was not shown to beat chance." if not v.better_than_chance else "")
+            f"{v.high:.1%}); the largest group's share was {v.baseline:.1%}.{doubt}"
         )
 
     def __repr__(self) -> str:

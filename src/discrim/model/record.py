@@ -10,6 +10,18 @@ from discrim.arrays import Index, Vector
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
+class CardFigures(Struct, frozen=True, forbid_unknown_fields=True):
+    """A scorecard's Gini with its 95% interval, and what its cut-off accepted."""
+
+    gini: float
+    low: float
+    high: float
+    ks: Share
+    training_gini: float
+    approval_rate: Share
+    bad_rate: Share | None
+
+
 class Validated(Struct, frozen=True, forbid_unknown_fields=True):
     """Accuracy with its 95% interval, beside the share of the largest group."""
 
@@ -19,6 +31,7 @@ class Validated(Struct, frozen=True, forbid_unknown_fields=True):
     high: Share
     baseline: Share
     better_than_chance: bool
+    card: CardFigures | None = None
 
 
 class Spread(Struct, frozen=True, forbid_unknown_fields=True):

@@ -39,3 +39,12 @@ def text(cell: Cell) -> str:
     if cell == 0 or not isfinite(cell):
         return {"inf": "∞", "-inf": "−∞"}.get(str(cell), "0")
     return f"{cell:,.0f}" if 999.95 <= abs(cell) < 1e13 else f"{cell:#.4g}"
+
+
+def points(value: float) -> str:
+    """A card's points, with no more decimals than they need.
+
+    >>> points(540), points(599.99997), points(533.567)
+    ('540', '600', '533.57')
+    """
+    return f"{round(value, 2) + 0:.12g}"

@@ -32,7 +32,11 @@ class Headline:
 
 @dataclass(frozen=True)
 class Slider:
-    """Confusion matrices at each cut-off for group `focus`, and `own` at the rule's own."""
+    """Confusion matrices at each cut-off for group `focus`, and `own` at the rule's own.
+
+    The cut-offs are evenly spaced. They are percentages of probability unless they are a card's,
+    `in_points`, and then `focus` is the group that is refused.
+    """
 
     labels: Sequence[str]
     focus: int
@@ -42,6 +46,7 @@ class Slider:
     own_cutoff: float | None
     unscored: list[float]
     costs: list[list[float]]
+    in_points: bool = False
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from discrim.errors import listed
 from discrim.features import Category, Number
 from discrim.fitting import Findings
+from discrim.report import lending
 from discrim.report.document import Section
 from discrim.report.validation import CHARTS, DETAIL, ValidationSummary
 
@@ -12,9 +13,10 @@ from discrim.report.validation import CHARTS, DETAIL, ValidationSummary
 OF_GOALS = ("shadow_prices", "worth", "bootstrap")
 RULE = ("screening", "groups", "variables", "steps", "weights", "intervals", "orders", *OF_GOALS)
 TRAINING = ("training", "cases")
-VALIDATION = ("confusion", "trade_off", "conditions", "sizes")
+VALIDATION = (*lending.TABLES, "confusion", "trade_off", "conditions", "sizes")
 SUMMARY: tuple[str, ...] = ("confusion", "steps", "sizes", "trade_off", "intervals", "orders")
 SUMMARY += ("weights", "conditions", *OF_GOALS)
+OF_A_CARD = ("points", *lending.TABLES, "trade_off", "conditions", *OF_GOALS)
 
 
 def deriving(tables: Collection[str], charts: Collection[str]) -> Section:
@@ -29,16 +31,21 @@ def deriving(tables: Collection[str], charts: Collection[str]) -> Section:
 
 
 def training(findings: Findings) -> Section:
+    fit = f"The rule gets {findings.training.accuracy:.1%} of its own cases right."
+    if findings.training_card and (own := findings.training_card.placements):
+        fit = f"The card's Gini on its own cases is {2 * own.auc - 1:.3f}."
     intro = (
-        f"The rule gets {findings.training.accuracy:.1%} of its own cases right. That figure is "
-        "biased, because the rule was made to fit them. Do not quote it as the accuracy to expect."
+        f"{fit} That figure is biased, because the rule was made to fit them. Do not quote it as "
+        "the one to expect."
     )
     return Section("2. Its fit to the training cases", intro, [], folded=TRAINING)
 
 
 def validation(summary: ValidationSummary | None) -> Section:
     if summary is None:
-        return Section("3. Validation", "None was asked for, so the accuracy is unknown.")
+        return Section(
+            "3. Validation", "None was asked for, so the accuracy is unknown.", VALIDATION
+        )
     intro = (
         "Each case was assigned by a rule made without it, with every step from the coding to "
         "the cut-off done afresh. This is what to expect on new cases like these."

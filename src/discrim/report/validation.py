@@ -1,5 +1,6 @@
 """One validation put into words, figures, tables and charts, whichever job it came from."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -48,12 +49,14 @@ class ValidationSummary:
                 f"Balanced accuracy, which equal priors aim at: {outcome.balanced_accuracy:.1%}, "
                 f"against {1 / len(outcome.sample.groups):.1%} by chance."
             )
-        if outcome.cost is not None:
-            answer.append(
-                f"Mean cost of a case: {outcome.cost:.4g}, against {outcome.baseline_cost:.4g} "
-                "for treating every case alike."
+        return [*answer, *self._on_cost(), outcome.verdict]
+
+    def _on_cost(self) -> Iterator[str]:
+        if (cost := self.outcome.cost) is not None:
+            yield (
+                f"Mean cost of a case: {cost:.4g}, against {self.outcome.baseline_cost:.4g} for "
+                "treating every case alike."
             )
-        return [*answer, outcome.verdict]
 
     @property
     def ranking(self) -> dict[str, float | None]:
@@ -72,17 +75,20 @@ class ValidationSummary:
         headlines = [
             Headline("Accuracy", f"{outcome.accuracy:.1%}", where),
             Headline("Baseline", f"{outcome.baseline:.1%}", "every case put in the largest group"),
+            *self._cost_headline(),
+            Headline("Cohen's κ", f"{matrix.kappa:.2f}", "0 is chance, 1 is perfect"),
         ]
-        if outcome.cost is not None:
-            alike = f"{outcome.baseline_cost:.3g} if all are treated alike"
-            headlines.append(Headline("Cost of a case", f"{outcome.cost:.3g}", alike))
-        headlines.append(Headline("Cohen's κ", f"{matrix.kappa:.2f}", "0 is chance, 1 is perfect"))
         if "gini" in ranking:
             others = f"AUC {ranking['auc']:.3f}, KS {ranking['ks']:.3f}"
             headlines.append(Headline("Gini", f"{ranking['gini']:.3f}", others))
         elif (auc := ranking["auc"]) is not None:
             headlines.append(Headline("AUC", f"{auc:.3f}", "mean of each group against the rest"))
         return headlines
+
+    def _cost_headline(self) -> Iterator[Headline]:
+        if (cost := self.outcome.cost) is not None:
+            alike = f"{self.outcome.baseline_cost:.3g} if all are treated alike"
+            yield Headline("Cost of a case", f"{cost:.3g}", alike)
 
     def tables(self) -> Tables:
         outcome, j = self.outcome, self.focus
@@ -104,7 +110,11 @@ class ValidationSummary:
             makers["roc"] = lambda: charts.roc(rankings(), stage)
             makers["gains"] = lambda: charts.gains(rankings(), stage)
             makers["calibration"] = lambda: charts.calibration(rankings(), stage)
-        return makers | ({} if self.focus is None else {"cost": self._cost_chart})
+        return makers | ({"cost": self._cost_chart} if self._has_cutoff else {})
+
+    @property
+    def _has_cutoff(self) -> bool:
+        return self.focus is not None
 
     @cached_property
     def _at_cutoffs(self) -> Matrix:
@@ -125,10 +135,8 @@ class ValidationSummary:
             ConfusionMatrix(m, None, outcome.expected.unscored).cost(self._costs)
             for m in self._at_cutoffs
         ]
-        focus = j, outcome.sample.groups[j]
-        return charts.cost(
-            np.array(costs), focus, self._own_cutoff, outcome.cost is not None, outcome.stage
-        )
+        group, own, priced = outcome.sample.groups[j], self._own_cutoff, outcome.cost is not None
+        return charts.cost(CUTOFFS, np.array(costs), j, group, own, priced, outcome.stage)
 
     def slider(self) -> Slider | None:
         matrix = self.outcome.expected
@@ -137,10 +145,10 @@ class ValidationSummary:
         return Slider(
             matrix.labels,
             self.focus,
-            CUTOFFS.tolist(),
+            (100 * CUTOFFS).round().tolist(),
             np.abs(self._at_cutoffs.round(6)).tolist(),
             matrix.counts.tolist(),
-            self._own_cutoff,
+            self._own_cutoff and 100 * self._own_cutoff,
             matrix.unscored.tolist(),
             self._costs.tolist(),
         )

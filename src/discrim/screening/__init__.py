@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from discrim.features import Sample
 from discrim.features.intake import Draft
-from discrim.screening import cells, columns, levels, subjects
+from discrim.screening import cells, columns, levels, review, subjects
 from discrim.tables import Account, Roles, Source
 
 CHECKS = [
@@ -41,9 +41,10 @@ AS_IS = [
 
 def screened(source: Source, roles: Roles) -> tuple[Sample, Account, Source]:
     """The table's cases of known group, with their keys, and the table as it was understood."""
+    roles.check_predictors()
     as_is = roles.columns.as_is
     draft = Draft(source, roles, spare=() if as_is else source.names)
-    for check in AS_IS if as_is else CHECKS:
+    for check in (*(AS_IS if as_is else CHECKS), review.incumbent, review.trait):
         check(draft)
     sample = draft.sample()
     sample = sample if as_is else replace(cells.hold_wild(sample, draft), screened=True)

@@ -35,7 +35,7 @@ def _case_is_meaning(labels: list[str], counts: Counter[str]) -> bool:
     return len(set(text.lower())) == 1 or (odd and len(text) <= 4)
 
 
-def _merged(draft: Draft, variable: Category) -> Category:
+def merged(draft: Draft, variable: Category) -> Category:
     """With one level for each set of spellings. The others become its `labels`."""
     counts = draft.profiles[variable.name].levels
     sets = _alike(counts)
@@ -52,7 +52,7 @@ def _categories(draft: Draft) -> Iterator[Category]:
     return (v for v in list(draft.predictors.values()) if isinstance(v, Category))
 
 
-def _sizes(counts: Counter[str], variable: Category) -> Counter[str]:
+def sizes_of(counts: Counter[str], variable: Category) -> Counter[str]:
     sizes = Counter[str]()
     for label, count in counts.items():
         sizes[variable.labels.get(label, label)] += count
@@ -61,8 +61,8 @@ def _sizes(counts: Counter[str], variable: Category) -> Counter[str]:
 
 def groups(draft: Draft) -> None:
     """One spelling for each group, and no group made of blanks. A common NA may be a region."""
-    variable = _merged(draft, draft.groups)
-    sizes = _sizes(draft.profiles[variable.name].levels, variable)
+    variable = merged(draft, draft.groups)
+    sizes = sizes_of(draft.profiles[variable.name].levels, variable)
     real = [n for label, n in sizes.items() if folded(label) not in (*_NO_GROUP, ".", "?")]
     blanks = [
         label
@@ -80,7 +80,7 @@ def groups(draft: Draft) -> None:
 
 def spellings(draft: Draft) -> None:
     for variable in _categories(draft):
-        draft.predictors[variable.name] = _merged(draft, variable)
+        draft.predictors[variable.name] = merged(draft, variable)
 
 
 def tick_boxes(draft: Draft) -> None:
@@ -104,7 +104,7 @@ def rare(draft: Draft) -> None:
     If even their pool is that small, it joins the commonest level.
     """
     for variable in _categories(draft):
-        sizes = _sizes(draft.people(variable), variable)
+        sizes = sizes_of(draft.people(variable), variable)
         few = {x for x in variable.levels if sizes[x] < min(RARE, sizes.total() / 20)}
         if (
             not few

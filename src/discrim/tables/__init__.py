@@ -3,7 +3,7 @@
 from discrim.tables.account import Account
 from discrim.tables.cells import Column, group_named
 from discrim.tables.files import Reading, open_table, replacing
-from discrim.tables.roles import Columns, Roles, Weights
+from discrim.tables.roles import Columns, Review, Roles, Weights
 from discrim.tables.source import Source
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Column",
     "Columns",
     "Reading",
+    "Review",
     "Roles",
     "Source",
     "Weights",

@@ -71,6 +71,26 @@ class Columns(Options):
     as_is: bool = False
 
 
+class Review(Options):
+    """Cut-offs, flags and scorecards.
+
+    Parameters
+    ----------
+    against
+        A column with an existing score, to compare the card with. It is never a predictor.
+    audit
+        A column with a protected trait, whose levels' approval rates are compared. It is never a
+        predictor.
+    """
+
+    against: str | None = None
+    audit: str | None = None
+
+    def check(self) -> None:
+        for name, column in self.given.items():
+            require(bool(column.strip()), f"Give a column's name in {option(name)}.")
+
+
 @dataclass(frozen=True)
 class Roles:
     """`extra_numbers` and `extra_labels` name further columns that a method reads for each case."""
@@ -81,6 +101,7 @@ class Roles:
     extra_numbers: Sequence[str] = ()
     extra_labels: Sequence[str] = ()
     time: str | None = None
+    review: Review = Review()
 
     @property
     def weight(self) -> str | None:
@@ -90,6 +111,25 @@ class Roles:
     @property
     def missing(self) -> Missing:
         return self.columns.missing or ("drop" if self.columns.as_is else "auto")
+
+    @property
+    def _parts(self) -> list[tuple[str, str]]:
+        """Each column that has a part to play, besides the groups', and how it was given."""
+        given = {"id": self.columns.id, "time": self.time} | self.weights.given | self.review.given
+        read = [*self.extra_numbers, *self.extra_labels]
+        parts = [(name, f"given as {option(kind)}") for kind, name in given.items() if name]
+        return parts + [(name, "read by an option of the method") for name in read]
+
+    def check_predictors(self) -> None:
+        """A range or a pattern passes over a column with another part, but its name is refused."""
+        specs = self.columns.predictors
+        named = {folded(str(name)) for name in (*specs, *items(specs))}
+        for name, part in self._parts:
+            require(
+                folded(name) not in named,
+                f"Column {name!r} is {part}, so it cannot be a predictor. Take it out of "
+                f"{option('predictors')}.",
+            )
 
     def resolved(self, names: Sequence[str]) -> "Roles":
         """With every name as the table spells it, and the candidate predictors listed."""
@@ -112,21 +152,21 @@ class Roles:
         require(
             group not in (case_id, time), "The column of groups cannot also be the id or the time."
         )
-        taken = {time} | {
-            group,
-            case_id,
-            *weights.values(),
-            *numbers,
-            *labels,
-            *chosen(asked.exclude, names),
-        }
+        review = {kind: spelled(name) for kind, name in self.review.given.items()}
+        parts = [group, *(spelled(name) for name, _ in self._parts)]
+        for kind, name in review.items():
+            require(
+                parts.count(name) == 1,
+                f"Column {name!r} has another part already, so it cannot be {option(kind)} too.",
+            )
+        taken = {*parts, *chosen(asked.exclude, names)}
         predictors = [
             name for name in chosen(asked.predictors, names) or names if name not in taken
         ]
         columns = replace(
             asked, predictors=predictors, categorical=categorical, numeric=numeric, id=case_id
         )
-        return Roles(group, columns, Weights(**weights), numbers, labels, time)
+        return Roles(group, columns, Weights(**weights), numbers, labels, time, Review(**review))
 
 
 def chosen(specs: Sequence[str], names: Sequence[str]) -> list[str]:

@@ -10,8 +10,8 @@ import numpy as np
 from discrim.arrays import Matrix, Vector
 from discrim.distributions import Test, z_test
 from discrim.features import Cases, Sample
-from discrim.features.keys import size_of
-from discrim.model.record import Validated
+from discrim.features.keys import SUBJECT, size_of
+from discrim.model.record import CardFigures, Validated
 from discrim.validation import curves
 from discrim.validation.confusion import ConfusionMatrix, beats_chance
 from discrim.validation.curves import Ranking
@@ -41,24 +41,31 @@ class Validation:
     def __repr__(self) -> str:
         return f"<Validation: accuracy {self.accuracy:.1%} in {self.stage}. {self.verdict}>"
 
+    @property
+    def weighted_scorers(self) -> Sequence[Scorer]:
+        """The scorers, with the groups at any stated priors."""
+        if self.sample.population is None:
+            return self.scorers
+        factors = self.expected.sizes / np.maximum(self.confusion.sizes, 1e-300)
+        return [partial(_weighted, factors, scorer) for scorer in self.scorers]
+
+    @property
+    def squares(self) -> Callable[[Matrix, Cases], Vector]:
+        """From each row's part in some sums, along the last axis, to the variances of those."""
+        return partial(_squares, self.sample.frequency_weights and not self.whole_rows)
+
     def _mean(self, measure: Callable[[Scored], Any], as_sampled: bool = False) -> Measure:
         """Over the repeats, with the groups at the stated priors unless `as_sampled`."""
-        scorers, factors = self.scorers, None if as_sampled else self._factors
-
-        def weighted(scored: Scored) -> Scored:
-            return scored if factors is None else replace(scored, w=scored.w * factors[scored.y])
-
-        return lambda cases: (
-            sum(measure(weighted(score(cases))) for score in scorers) / len(scorers)
-        )
+        scorers = self.scorers if as_sampled else self.weighted_scorers
+        return lambda cases: sum(measure(score(cases)) for score in scorers) / len(scorers)
 
     def _test(self, parts: Measure, sides: int) -> Test:
-        """That a sum of each row's part is 0. At worst, the rows of one subject all err alike."""
-        singly = self.sample.frequency_weights and not self.whole_rows
+        """That a sum of each row's part is 0."""
+        squares = self.squares
 
         def sums(cases: Cases) -> Vector:
-            part, size = parts(cases), 1 if singly else size_of(cases)
-            return np.array([part.sum(), part**2 @ (size / np.where(cases.w > 0, cases.w, 1))])
+            part = parts(cases)
+            return np.array([part.sum(), squares(part, cases)])
 
         total, variance = self.sample.cases.total(sums)
         return z_test(total, variance * self.shared, sides)
@@ -76,12 +83,6 @@ class Validation:
         """What as many new cases would give: with stated priors, the groups have those shares."""
         shares = self.sample.population
         return self.confusion if shares is None else self.confusion.at(shares)
-
-    @property
-    def _factors(self) -> Vector | None:
-        if self.sample.population is None:
-            return None
-        return np.asarray(self.expected.sizes / np.maximum(self.confusion.sizes, 1e-300))
 
     @property
     def accuracy(self) -> float:
@@ -205,10 +206,10 @@ class Validation:
         costs = "and costs" if clear else "but does not clearly cost" if less else "but costs no"
         return f"The rule is better than chance{how}, {costs} less than treating every case alike."
 
-    def record(self) -> Validated:
+    def record(self, card: CardFigures | None = None) -> Validated:
         low, high = self.expected.accuracy_interval
         accuracy, baseline = min(self.accuracy, 1), min(self.baseline, 1)
-        return Validated(self.stage, accuracy, low, high, baseline, self.better_than_chance)
+        return Validated(self.stage, accuracy, low, high, baseline, self.better_than_chance, card)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -228,6 +229,17 @@ class Validation:
             "unscored": float(self.confusion.unscored.sum()),
             "verdict": self.verdict,
         }
+
+
+def _weighted(factors: Vector, scorer: Scorer, cases: Cases) -> Scored:
+    scored = scorer(cases)
+    return replace(scored, w=scored.w * factors[scored.y])
+
+
+def _squares(singly: bool, parts: Matrix, cases: Cases) -> Vector:
+    """A row's cases may count `singly`. At worst, the rows of one subject all err alike."""
+    size = 1 if singly and SUBJECT not in cases.extras else size_of(cases)
+    return np.asarray(parts**2 @ (size / np.where(cases.w > 0, cases.w, 1)))
 
 
 def _tally(scored: Scored) -> Matrix:

@@ -41,6 +41,13 @@ class Scored:
     def decision_values(self) -> Matrix:
         return self._gathered(lambda prediction: prediction.decision_values, -np.inf)
 
+    def log_odds(self, j: int) -> Vector:
+        """Of group j, by rules for the first two groups. NaN for a case that was not scored."""
+        log_odds = np.full(len(self.y), np.nan)
+        for i, prediction, _ in self.parts:
+            log_odds[i] = prediction.log_odds(j)
+        return np.where(self.choice < self.g, log_odds, np.nan)
+
     def _gathered(self, step: Callable[[Prediction], Sequence[Vector]], absent: float) -> Matrix:
         steps = np.full((self.g, len(self.y)), absent)
         for i, prediction, groups in self.parts:

@@ -9,7 +9,7 @@ from discrim.arrays import Vector
 from discrim.report.document import Chart
 from discrim.report.style import INK, QUIET, colour, legend, percent, short
 from discrim.validation import ConfusionMatrix, Validation
-from discrim.validation.curves import CUTOFFS, Ranking
+from discrim.validation.curves import Ranking
 
 # A ranking for each group that is drawn, by its position and label.
 Rankings = Mapping[tuple[int, str], Ranking]
@@ -80,15 +80,25 @@ def calibration(rankings: Rankings, stage: str) -> Chart:
 
 
 def cost(
-    costs: Vector, focus: tuple[int, str], own: float | None, priced: bool, stage: str
+    cutoffs: Vector,
+    costs: Vector,
+    j: int,
+    group: str | None,
+    own: float | None,
+    priced: bool,
+    stage: str,
 ) -> Chart:
+    """The cut-offs are on the probability of a `group`, at position j, or with none in points."""
+
     def draw(ax: Any) -> None:
-        ax.plot(CUTOFFS, costs, color=colour(focus[0]))
+        ax.plot(cutoffs, costs, color=colour(j))
         if own is not None:
             ax.axvline(own, color=INK, linestyle="--", linewidth=1)
-        ax.set_xlabel(f"Cut-off on the probability of {short(focus[1], 20)}")
+        ax.set_xlabel(
+            f"Cut-off on the probability of {short(group, 20)}" if group else "Cut-off in points"
+        )
         ax.set(ylabel="Mean cost of a case" if priced else "Error rate", ylim=(0, None))
-        percent(ax.xaxis, *([] if priced else [ax.yaxis]))
+        percent(*[ax.xaxis] * bool(group), *[ax.yaxis] * (not priced))
 
     guide = f"In {stage}." + (
         " The dashed line is the rule's own cut-off." if own is not None else ""

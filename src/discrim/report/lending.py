@@ -1,0 +1,266 @@
+"""A scorecard's validation, in a lender's terms: Gini, points, approval rates and bad rates."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from discrim import limits
+from discrim.arrays import Matrix, Vector
+from discrim.fitting import Decision
+from discrim.report.cells import points
+from discrim.report.charts import outcome as charts
+from discrim.report.document import Chart, Headline, Slider, Tables
+from discrim.report.tables import lending as tables
+from discrim.report.validation import ValidationSummary
+from discrim.validation.audit import Audit
+from discrim.validation.delong import Gini
+from discrim.validation.incumbent import Challenge
+from discrim.validation.lending import Lending, Rate
+from discrim.validation.outcome import LEVEL
+
+TABLES = ("strategy", "against", "swap_set", "audit")
+MOST_CUTOFFS = 600  # on the slider
+
+
+@dataclass(frozen=True)
+class CardSummary(ValidationSummary):
+    """`training` is the card's fit to its own cases, and `decision` says how its cut-off was set.
+
+    A saved card has neither, and what it remembers of its making stands in.
+    """
+
+    lending: Lending
+    training: Lending | None = None
+    decision: Decision = Decision()
+
+    @property
+    def cutoff(self) -> float:
+        return self.lending.card.cutoff(self.model.rule)
+
+    @property
+    def _stage(self) -> str:
+        return self.outcome.stage + self._at
+
+    @cached_property
+    def _earlier(self) -> tuple[float, str] | None:
+        """The Gini to hold this one against, and where it is from."""
+        if self.training and (own := self.training.placements):
+            return 2 * own.auc - 1, "on the training cases"
+        if (saved := self.model.validated) and saved.card:
+            return saved.card.gini, f"in {saved.stage} when the card was made"
+        return None
+
+    @cached_property
+    def challenge(self) -> Challenge | None:
+        column = self.outcome.sample.incumbent
+        return Challenge.of(self.lending, column) if column else None
+
+    @cached_property
+    def audit(self) -> Audit | None:
+        return Audit.of(self.outcome, self.lending.card.good) if self.outcome.sample.trait else None
+
+    # In words
+
+    @property
+    def answer(self) -> list[str]:
+        return [
+            self._on_gini(),
+            self._on_cutoff(),
+            *self._on_cost(),
+            self.outcome.verdict,
+            *self._review(),
+        ]
+
+    @property
+    def unvalidated(self) -> list[str]:
+        """The answer if these are the training cases, which can give no verdict."""
+        warning = "The card was not validated, so expect less on new cases."
+        return [f"{self._on_gini()} {warning}", self._on_cutoff(), *self._review()]
+
+    def _on_gini(self) -> str:
+        gini, placements = self.lending.gini, self.lending.placements
+        if not (gini and placements):
+            return f"There is no Gini in {self.outcome.stage}, as it needs cases of both groups."
+        earlier = ", against {:.3f} {}".format(*self._earlier) if self._earlier else ""
+        return (
+            f"Gini in {self.outcome.stage}: {_with_interval(gini, '.3f')}{earlier}. "
+            f"KS is {placements.ks:.3f}."
+        )
+
+    def _on_cutoff(self) -> str:
+        decision, lending, aim = self.decision, self.lending, ""
+        if decision.approve:
+            aim = f", aiming to approve {decision.approve * 100:g}%"
+        if decision.bad_rate:
+            aim = f", aiming at a bad rate of {decision.bad_rate * 100:g}%"
+        result = "no one"
+        if lending.bad_rate:
+            result = (
+                f"{_with_interval(lending.approval_rate, '.1%')}, with a bad rate of "
+                f"{_with_interval(lending.bad_rate, '.1%')}"
+            )
+        return (
+            f"The card accepts at {points(self.cutoff)} points or more{aim}. In {self._stage}"
+            f"{',' * bool(self._at)} it approved {result}."
+        )
+
+    def _review(self) -> Iterator[str]:
+        if self.challenge:
+            yield from _on_incumbent(self.challenge)
+        if self.audit and (trait := self.outcome.sample.trait):
+            yield _on_audit(self.audit, trait.name)
+
+    # In figures
+
+    @property
+    def ranking(self) -> dict[str, float | None]:
+        gini, placements = self.lending.gini, self.lending.placements
+        if not (gini and placements):
+            return {"auc": None}
+        return {"auc": placements.auc, "gini": gini.value, "ks": placements.ks}
+
+    def facts(self) -> dict[str, Any]:
+        lending, gini, bad = self.lending, self.lending.gini, self.lending.bad_rate
+        saved = self.model.validated and self.model.validated.card
+        own = self._earlier if self.training else None
+        return super().facts() | {
+            "gini_interval": gini and (gini.low, gini.high),
+            "training_gini": own[0] if own else saved and saved.training_gini,
+            "cutoff": round(self.cutoff, 3),
+            "approval_rate": lending.approval_rate.value,
+            "bad_rate": bad and bad.value,
+            "against": self.challenge and _of_challenge(self.challenge),
+            "audit": self.audit and _of_audit(self.audit),
+        }
+
+    def headlines(self) -> list[Headline]:
+        lending, gini, headlines = self.lending, self.lending.gini, []
+        if gini and lending.placements:
+            where = f"{gini.low:.3f} to {gini.high:.3f}, in {self.outcome.stage}"
+            earlier = "; {:.3f} {}".format(*self._earlier) if self._earlier else ""
+            ks, auc = lending.placements.ks, lending.placements.auc
+            headlines.append(Headline("Gini", f"{gini.value:.3f}", where + earlier))
+            headlines.append(Headline("KS", f"{ks:.3f}", f"AUC {auc:.3f}"))
+        approved = f"{lending.approval_rate.value:.1%}"
+        at = f"at {points(self.cutoff)} points or more{self._at}"
+        headlines.append(Headline("Approval rate", approved, at))
+        if bad := lending.bad_rate:
+            everyone = lending.scores.totals[0] / lending.scores.totals.sum()
+            among = f"among the accepted; {everyone:.1%} among all"
+            headlines.append(Headline("Bad rate", f"{bad.value:.1%}", among))
+        return [*headlines, *self._cost_headline()]
+
+    # In tables and charts
+
+    @property
+    def card_tables(self) -> Tables:
+        lending, sample, stage, makers = self.lending, self.outcome.sample, self._stage, Tables()
+        if self._has_cutoff:
+            makers["strategy"] = lambda: tables.strategy(lending, self.cutoff, self._costs, stage)
+        if challenge := self.challenge:
+            makers["against"] = lambda: tables.against(challenge, self.outcome.stage)
+            makers["swap_set"] = lambda: tables.swap_set(challenge, stage)
+        if (audit := self.audit) and (trait := sample.trait):
+            makers["audit"] = lambda: tables.audit(audit, trait.name, stage)
+        return makers
+
+    def tables(self) -> Tables:
+        return super().tables() | self.card_tables
+
+    @property
+    def _has_cutoff(self) -> bool:
+        return bool(self.outcome.confusion.counts[:2].any())
+
+    @cached_property
+    def _cutoffs(self) -> Vector:
+        return self.lending.round_cutoffs(MOST_CUTOFFS, tails=0.001)
+
+    @property
+    def _costs(self) -> Matrix:
+        return super()._costs[:2, :2]
+
+    def _cost_chart(self) -> Chart:
+        costs = self.lending.costs_at(self._cutoffs, self._costs)
+        priced, bad = self.outcome.cost is not None, 1 - self.lending.card.good
+        return charts.cost(self._cutoffs, costs, bad, None, self.cutoff, priced, self.outcome.stage)
+
+    def slider(self) -> Slider | None:
+        matrix = self.outcome.expected
+        if not self._has_cutoff:
+            return None
+        return Slider(
+            matrix.labels[:2],
+            1 - self.lending.card.good,
+            self._cutoffs.tolist(),
+            self.lending.at_cutoffs(self._cutoffs).round(6).tolist(),
+            matrix.counts[:2, :2].tolist(),
+            round(self.cutoff, 2),
+            matrix.unscored[:2].tolist(),
+            self._costs.tolist(),
+            in_points=True,
+        )
+
+
+def _with_interval(x: Gini | Rate, form: str) -> str:
+    return f"{x.value:{form}} (95% interval {x.low:{form}} to {x.high:{form}})"
+
+
+def _on_incumbent(challenge: Challenge) -> Iterator[str]:
+    name, gap = challenge.column, challenge.card.value - challenge.incumbent.value
+    where = "On the same cases"
+    if challenge.left_out:
+        where = f"Leaving out the {challenge.left_out:.1%} of cases that lack one of the scores"
+    p, end = challenge.test.pvalue, "high" if challenge.high_is_good else "low"
+    yield (
+        f"{where}, the card's Gini is {challenge.card.value:.3f} and that of {name!r} is "
+        f"{challenge.incumbent.value:.3f}, reading its {end} "
+        f"values as good. The card's {'lead' if gap >= 0 else 'shortfall'} "
+        f"{'is more than' if p < LEVEL else 'could be'} noise (DeLong's test, "
+        f"p {'< 0.001' if p < 0.001 else f'= {p:.3f}'})."
+    )
+    if rates := challenge.bad_rates:
+        yield (
+            f"Approving as many, {name!r} would have a bad rate of {rates[1]:.1%} to the card's "
+            f"{rates[0]:.1%}."
+        )
+
+
+def _on_audit(audit: Audit, trait: str) -> str:
+    if len(audit.shown) < 2:
+        return (
+            f"{trait!r} could not be audited: that takes two levels with {limits.AUDITED} or more "
+            "tested cases each."
+        )
+    if not (least := audit.ratio(audit.shown[-1])):
+        return f"No level of {trait!r} had any case approved."
+    low, high = (
+        f"{audit.levels[k]!r} ({audit.approval_rates[k]:.1%})"
+        for k in (audit.shown[-1], audit.shown[0])
+    )
+    return (
+        f"By {trait!r}, the least ratio of approval rates is {_with_interval(least, '.2f')}, for "
+        f"{low} against {high}."
+    )
+
+
+def _of_challenge(challenge: Challenge) -> dict[str, Any]:
+    return {
+        "column": challenge.column,
+        "high_is_good": challenge.high_is_good,
+        "left_out": challenge.left_out,
+        "gini": challenge.incumbent.value,
+        "gini_interval": (challenge.incumbent.low, challenge.incumbent.high),
+        "card_gini": challenge.card.value,
+        "z": challenge.test.statistic,
+        "pvalue": challenge.test.pvalue,
+    }
+
+
+def _of_audit(audit: Audit) -> dict[str, Any]:
+    least = audit.ratio(audit.shown[-1]) if len(audit.shown) > 1 else None
+    return {
+        "approval_rates": {audit.levels[k]: float(audit.approval_rates[k]) for k in audit.shown},
+        "least_ratio": least and least.value,
+        "least_ratio_interval": least and (least.low, least.high),
+    }
