@@ -134,7 +134,7 @@ class Lending:
     def round_cutoffs(self, most: int, tails: float) -> Vector:
         """About `most` or fewer, evenly spaced, across all scores but this share at each end."""
         low, high = self.scores.quantiles(tails, 1 - tails)
-        least = max((high - low) / most, 1 if self.card.whole else self.card.double / 2000)
+        least = max((high - low) / most, 1 if self.card.whole else self.card.double / 20)
         unit = 10 ** np.floor(np.log10(least))
         step = unit * min(k for k in (1, 2, 5, 10) if k * unit >= least)
         return np.asarray((np.arange(low // step, high // step + 2) * step).round(9))
