@@ -17,12 +17,22 @@ def card(table=LOANS, **options):
     return analyze(table, "group", **usual | options)
 
 
+@pytest.mark.parametrize("method", ["card", "lda"])
 @pytest.mark.parametrize("good", ["good", "bad"])
-def test_a_cutoff_in_points_overrides_the_costs(good):
-    analysis = card(scorecard=good, cutoff=500, costs="bad:good=5")
+def test_a_cutoff_in_points_overrides_the_costs(good, method):
+    options = {"scorecard": good, "method": method, "costs": "bad:good=5"}
+    # On a binned card some cases are exactly at this cut-off.
+    cutoff = round(card(**options).model.classify(LOANS)["points"][0])
+    analysis = card(cutoff=cutoff, **options)
     scored = analysis.model.classify(LOANS)
-    assert (scored["predicted"] == good).equals(scored["points"] >= 500)
-    assert "accepts at 500 points or more" in analysis.answer[1]
+    assert (scored["predicted"] == good).equals(scored["points"] >= cutoff)
+    assert f"accepts at {cutoff} points or more" in analysis.answer[1]
+
+
+def test_no_other_whole_cutoff_comes_nearer_to_an_approval_rate():
+    scored = card(method="card", approve=0.6).model.classify(LOANS)
+    misses = [abs((scored["points"] >= x).mean() - 0.6) for x in scored["points"].unique()]
+    assert abs(scored.select(GOOD.mean()).item() - 0.6) == pytest.approx(min(misses))
 
 
 def test_an_approval_rate_is_at_the_stated_priors():

@@ -92,7 +92,7 @@ def test_the_slider_gives_the_librarys_numbers(visit, path, group, costs, edited
 
 def test_a_cards_slider_works_in_points_and_follows_its_boxes(visit):
     options = {"predictors": "x*", "costs": "bad:good=4", "validation": "none", "cutoff": 530}
-    model = analyze(loans(400), "group", scorecard="good", method="lda", **options).model
+    model = analyze(loans(400), "group", scorecard="good", **options).model
     scored = model.classify(new := loans(400, seed=1))
     page, bad = visit(validate(model, new)), scored["group"] == "bad"
 

@@ -23,9 +23,10 @@ TABLES = ["strategy", "against", "swap_set", "audit"]
 Z = norm.ppf(0.975)
 
 
-@pytest.fixture(scope="module")
-def analysis():
-    return analyze(OLD, "group", folds=2, repeats=1, as_is=True, **CARD, **REVIEW)
+@pytest.fixture(scope="module", params=["card", "lda"])
+def analysis(request):
+    card = CARD | {"method": request.param}
+    return analyze(OLD, "group", folds=2, repeats=1, as_is=True, **card, **REVIEW)
 
 
 @pytest.fixture(scope="module")
@@ -58,9 +59,10 @@ def test_gini_its_interval_and_ks(tested, scored):
 def test_the_headline_is_of_held_out_scores_and_is_saved(analysis, tmp_path):
     (folds,) = analysis.study.deal.repeats[0].dealt.cases.each(lambda c: c.extras[fold_column(0)])
     plain = CARD | {"predictors": "x*", "validation": "none", "as_is": True}
+    plain["method"] = analysis.model.method
+    refits = [analyze(OLD.filter(folds != k), "group", **plain).model for k in (0, 1)]
     held = pl.concat(
-        analyze(OLD.filter(folds != k), "group", **plain).model.classify(OLD.filter(folds == k))
-        for k in (0, 1)
+        model.classify(OLD.filter(folds == k))["group", "points"] for k, model in enumerate(refits)
     )
     gini, own = (
         2 * roc_auc_score(x["group"] == "good", x["points"].round(6)) - 1
@@ -73,12 +75,12 @@ def test_the_headline_is_of_held_out_scores_and_is_saved(analysis, tmp_path):
     for sentence in (analysis.answer[0], model.standing):
         assert re.search(f"Gini.*{gini:.3f} .95% interval.*{own:.3f}.*KS", sentence)
     assert list(analysis.chosen()) == ["points", *TABLES]
-    assert analysis.variables == ["x0", "x1", "x2"]
+    assert analysis.study.sample.schema.names == ["x0", "x1", "x2"]  # all that were offered
 
 
 def test_each_row_of_the_strategy_is_a_hand_count(tested, scored):
     table, top = tested.tables["strategy"], np.inf
-    assert 8 <= len(table.rows) <= 17
+    assert 6 <= len(table.rows) <= 17
     for band, *figures, mark in table.rows:
         foot = -np.inf if band.startswith("under") else float(band.split()[0])
         within = scored.filter(pl.col("points").is_between(foot, top, "left"))["bad"]
@@ -142,9 +144,9 @@ def test_a_level_needs_enough_cases_among_those_held_out():
     assert "'sex' could not be audited" in " ".join(analysis.answer)
 
 
-def assert_same_tables(found, wanted, skip=()):
+def assert_same_tables(found, wanted):
     for name in TABLES:
-        for column in set(wanted.tables[name].columns) - set(skip):
+        for column in wanted.tables[name].columns:
             assert found.tables[name][column] == pytest.approx(wanted.tables[name][column])
 
 
@@ -183,7 +185,7 @@ def test_rates_are_at_the_stated_priors():
 def test_streaming_gives_the_same_review(tmp_path, monkeypatch):
     monkeypatch.setattr("discrim.tables.files.delimited.PIECE", 3000)
     OLD.sort("sex").write_csv(tmp_path / "loans.csv")
-    options = {"folds": 2, "bad_rate": 0.1, **CARD, **REVIEW}
+    options = {"folds": 2, "repeats": 1, "bad_rate": 0.1, **CARD, **REVIEW, "method": "card"}
     streamed = analyze(tmp_path / "loans.csv", "group", stream=True, **options)
     whole = analyze(OLD, "group", **options)
     assert len(streamed.study.sample.cases) > 3
@@ -204,7 +206,7 @@ def test_odd_new_cases_still_get_a_strategy(analysis, table):
     result = validate(analysis, table, audit="sex")
     known = table.filter(pl.col("group") != "open")
     last = result.to_dict()["tables"]["strategy"]["rows"][-1]
-    assert last[3] == pytest.approx(known["x0"].is_not_null().mean())
+    assert last[3] == pytest.approx(analysis.model.classify(known)["points"].is_not_null().mean())
     assert ("There is no Gini" in result.answer[0]) == (table["group"].n_unique() == 1)
     assert result.sections[0].slider.labels == ["bad", "good"]
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from discrim.arrays import Index, Matrix, Vector, rows_at
 from discrim.features.moments import Moments
-from discrim.features.schema import Category, Schema
+from discrim.features.schema import Schema
+from discrim.features.variables import Category
 from discrim.lazy import Memo
 from discrim.partitions import Partitions
 from discrim.tables import group_named
