@@ -5,15 +5,19 @@ uv run --group benchmark python benchmarks/card.py FOLDER [accuracy] [speed]
 
 import sys
 import warnings
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from time import perf_counter
 
 import numpy as np
 import pandas as pd
 from data import path_of
+from lightgbm import LGBMClassifier
+from optbinning import BinningProcess, Scorecard
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import RepeatedStratifiedKFold
+from speed import heading, line
+
+from discrim import analyze
 
 GOOD = {
     "wholesale_channel": "horeca",
@@ -40,8 +44,6 @@ def loans(folder, name):
 
 
 def card(X, y, special):
-    from discrim import analyze
-
     options = {"scorecard": 1, "special": special, "validation": "none"}
     model = analyze(X.assign(good=y), "good", **options).model
     steps = np.count_nonzero(model.scorecard.counts.sum(axis=1)) - len(model.schema.variables)
@@ -49,9 +51,6 @@ def card(X, y, special):
 
 
 def optbinning(X, y, special):
-    from optbinning import BinningProcess, Scorecard
-    from sklearn.linear_model import LogisticRegression
-
     codes = {str(code): [code] for code in special} or None
     texts = list(X.select_dtypes(object))
     binning = BinningProcess(list(X), categorical_variables=texts, special_codes=codes)
@@ -64,8 +63,6 @@ def optbinning(X, y, special):
 
 
 def lightgbm(X, y, special):
-    from lightgbm import LGBMClassifier
-
     kinds = {name: X[name].astype("category").dtype for name in X.select_dtypes(object)}
     model = LGBMClassifier(n_estimators=300, learning_rate=0.05, num_leaves=8, verbose=-1)
     model.fit(X.astype(kinds), y)
@@ -100,32 +97,24 @@ def seconds(fit, folder, name, rows):
     return min(times)
 
 
-def main(folder, *parts):
-    from speed import heading, line
+def accuracy(name, figures):
+    aucs, steps = figures.T
+    line(name, *(f"{x:.4f}" for x in aucs), *(f"{x:.0f}" for x in steps[:2]))
 
-    # optbinning's solver has its own copy of HiGHS, which cannot be loaded beside ours.
-    quiet = {"initializer": warnings.simplefilter, "initargs": ["ignore"]}
-    ours, theirs = (ProcessPoolExecutor(1, get_context("spawn"), **quiet) for _ in range(2))
-    rivals = {card: ours, optbinning: theirs, lightgbm: theirs}
+
+def main(folder, *parts):
+    warnings.simplefilter("ignore")
     if "accuracy" in parts or not parts:
         heading("Set", "Card", "optbinning", "LightGBM", "Steps: card", "Steps: optbinning")
-        rows = {}
-        for name in [*GOOD, "**Mean**"]:
-            jobs = [
-                x.submit(held_out, fit, folder, name) for fit, x in rivals.items() if name in GOOD
-            ]
-            rows[name] = np.array(
-                [job.result() for job in jobs] or np.mean([*rows.values()], axis=0)
-            )
-            aucs, steps = rows[name].T
-            line(name, *(f"{x:.4f}" for x in aucs), *(f"{x:.0f}" for x in steps[:2]))
+        rows = []
+        for name in GOOD:
+            rows.append([held_out(fit, folder, name) for fit in (card, optbinning, lightgbm)])
+            accuracy(name, np.array(rows[-1]))
+        accuracy("**Mean**", np.mean(rows, axis=0))
     if "speed" in parts or not parts:
         heading("Set", "Card, s", "optbinning, s", "Times faster")
         for name, count in [*((name, 0) for name in GOOD), ("taiwan_default", 10**6)]:
-            jobs = (
-                rivals[fit].submit(seconds, fit, folder, name, count) for fit in (card, optbinning)
-            )
-            a, b = (job.result() for job in jobs)
+            a, b = (seconds(fit, folder, name, count) for fit in (card, optbinning))
             line(
                 f"{name}, {count:,} rows" if count else name, f"{a:.2f}", f"{b:.2f}", f"{b / a:.1f}"
             )

@@ -47,7 +47,7 @@ class Analysis(Findings, Result):
             self._validation = self._validation and self._card
         self.notes = [*study.account.notes, *sentences.left_out(self.left_out)]
         self.notes += sentences.changed(self.changes)
-        self.title = f"Predicting {fit.model.group}"
+        self.title = f"{'Scorecard for' if fit.model.scorecard else 'Predicting'} {fit.model.group}"
         self.subtitle = (
             f"{plan.method.description} · {counted(fit.design.whole.total, 'case')} · "
             f"{len(self.groups)} groups · {counted(len(self.variables), 'variable')}"
@@ -66,6 +66,8 @@ class Analysis(Findings, Result):
             ]
         if self.validated and (rate := self.plan.decision.hit_rate):
             answer.append(sentences.hit_rate(self.validated, self.plan.decision.interest, rate))
+        if self.validated and (ratio := self.plan.decision.parity):
+            answer.append(sentences.parity(self.tables["parity"], ratio))
         answer += sentences.near_perfect(self.near_perfect)
         count = len(self.variables)
         if count > 1 and (self.validated is None or self.validated.better_than_chance):

@@ -39,6 +39,8 @@ class Decision(Scaling):
         Set the card's cut-off to accept this share of the cases.
     bad_rate
         Set the card's cut-off so that this share of the new cases that it accepts will be bad.
+    parity
+        The least ratio of approval rates that a binned card may give the audited levels.
     doubt
         Flag a case whose likeliest group has a probability under this.
     refer
@@ -52,6 +54,7 @@ class Decision(Scaling):
     cutoff: float | None = None
     approve: float | None = None
     bad_rate: float | None = None
+    parity: float | None = None
     doubt: float = 0.0
     refer: float = 0
     reasons: int = 3
@@ -68,6 +71,7 @@ class Decision(Scaling):
         for name, share, usual in [
             ("approve", self.approve, 0.7),
             ("bad_rate", self.bad_rate, 0.05),
+            ("parity", self.parity, 0.8),
         ]:
             require(
                 share is None or 0 < share < 1,
@@ -78,7 +82,15 @@ class Decision(Scaling):
         require(0 <= self.reasons <= 10, "Give 0 to 10 reasons.")
         if self.scorecard is None:
             self.refuse(
-                ["base_points", "base_odds", "double_odds", "refer", "reasons", *CARD_AIMS],
+                [
+                    "base_points",
+                    "base_odds",
+                    "double_odds",
+                    "refer",
+                    "reasons",
+                    "parity",
+                    *CARD_AIMS,
+                ],
                 needs_card(),
             )
 
@@ -94,6 +106,11 @@ class Decision(Scaling):
             require(len(groups) == 2, f"A scorecard needs two groups, not {listed(groups)}.")
             good = sample.position(self.scorecard)
             decision = replace(self, scorecard=groups[good], interest=groups[1 - good])
+        if self.parity:
+            require(
+                sample.trait is not None,
+                f"{option('parity')} needs a trait. Name it in {option('audit')}.",
+            )
         if self.interest is not None:
             decision = replace(decision, interest=group_named(self.interest, groups))
         return decision

@@ -125,6 +125,10 @@ class Findings:
         return self._variant(method=self.plan.method.unconstrained)
 
     @cached_property
+    def without_parity(self) -> Validation:
+        return self._variant(decision=replace(self.plan.decision, parity=None))
+
+    @cached_property
     def at_usual_cutoff(self) -> Validation:
         return self._variant(decision=replace(self.plan.decision, hit_rate=None))
 

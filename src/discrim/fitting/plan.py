@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from msgspec import structs
@@ -12,6 +13,7 @@ from discrim.features import Sample
 from discrim.features.design import Design, design
 from discrim.fitting.card import as_card
 from discrim.fitting.decision import AIMS, Decision
+from discrim.fitting.parity import with_parity
 from discrim.methods import Estimate, Method
 from discrim.model import Model
 from discrim.options import Options
@@ -108,11 +110,12 @@ class Plan:
             Decision.take(keywords).refuse(AIMS, "and policy cases both set the cut-off. Give one.")
         knots = f"A binned card has no {option('knots')}. Leave out the one or the other."
         require(method.takes_knots or not keywords.get("knots"), knots)
-        # A method that limits its own variables needs no selection for that alone.
-        theirs = {name: x for name, x in keywords.items() if name not in method.names()}
-        selection = Selecting.take(theirs).selection(theirs) and Selecting.take(keywords).selection(
-            keywords
-        )
+        parity = f"{option('parity')} needs the binned card. Give no method, and no knots."
+        require(method.takes_parity or keywords.get("parity") is None, parity)
+        selection = Selecting.take(keywords).selection(keywords)
+        others = {name: x for name, x in keywords.items() if name not in method.names()}
+        if not Selecting.take(others).selection(others):  # the method limits its own variables
+            selection = None
         return cls(
             method.take(keywords), Encoding.take(keywords), selection, Decision.take(keywords)
         )
@@ -137,23 +140,28 @@ class Plan:
         selection = select(coded, self.selection) if self.selection else None
         chosen = selection.design if selection else method.screen(coded.not_empty())
         estimate = method.fit(chosen, near and near.estimate)
-        fit = Fit(
-            self,
-            model_of(estimate, method.name),
-            estimate,
-            len(coded.columns),
-            selection,
-        )
+        fit = Fit(self, model_of(estimate, method.name), estimate, len(coded.columns), selection)
+        if ratio := self.decision.parity:
+            return with_parity(self._decided(fit), partial(self._decided, fit), ratio, sample)
         return self._decided(fit) if self.decision.given else fit
 
-    def _decided(self, fit: Fit) -> Fit:
+    def _decided(self, fit: Fit, gap: float | None = None) -> Fit:
+        """With its cut-off, and perhaps first with a `gap` between the trait's levels."""
         usual = replace(self, decision=Decision())
-        model = self.decision.applied(fit.model, fit.design, lambda x: usual.derive(x, fit).model)
+
+        def narrowed(estimate: Estimate) -> tuple[Estimate, Model]:
+            estimate = estimate if gap is None else estimate.within(gap)
+            return estimate, model_of(estimate, self.method.name)
+
+        estimate, model = narrowed(fit.estimate)
+        model = self.decision.applied(
+            model, estimate.design, lambda x: narrowed(usual.derive(x, fit).estimate)[1]
+        )
         if self.decision.scorecard is not None:
-            model = as_card(model, fit.estimate, self.decision)
+            model = as_card(model, estimate, self.decision)
         # The estimate's tables show the cut-off too.
-        rule = structs.replace(fit.estimate.rule, offsets=model.rule.offsets)
-        return replace(fit, model=model, estimate=replace(fit.estimate, rule=rule))
+        rule = structs.replace(estimate.rule, offsets=model.rule.offsets)
+        return replace(fit, model=model, estimate=replace(estimate, rule=rule))
 
 
 def model_of(estimate: Estimate, method: str) -> Model:

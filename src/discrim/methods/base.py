@@ -126,6 +126,10 @@ class Estimate:
         """Leave-one-out in closed form, if there is one."""
         return None
 
+    def within(self, gap: float) -> "Estimate":
+        """If the method `takes_parity`: with the trait's levels so many points apart at most."""
+        raise NotImplementedError
+
     def warnings(self) -> Iterator[str]:
         yield from ()
 
@@ -142,6 +146,7 @@ class Method(Options, ABC):
     reference: ClassVar[Literal["first", "usual"]] = "first"
     per_group: ClassVar[bool] = False
     takes_knots: ClassVar[bool] = True
+    takes_parity: ClassVar[bool] = False
 
     @abstractmethod
     def fit(self, design: Design, near: Any = None) -> Estimate:

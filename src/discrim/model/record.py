@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from discrim.arrays import Index, Vector
+from discrim.features import ARRAYS
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 
@@ -69,9 +70,5 @@ def rounded_outward(low: float, high: float) -> tuple[float, float]:
 
 def bins(edges: tuple[float, ...], x: Vector) -> Index:
     """Each value's bin. Blanks and unusable values share the last."""
-    # With as few edges as deciles have, comparing with each is faster than searching.
-    if len(edges) < 10:
-        positions = (x > np.array(edges)[:, None]).sum(axis=0, dtype=np.int8)
-    else:
-        positions = np.searchsorted(edges, x)
-    return np.where(np.isfinite(x), positions, len(edges) + 1)
+    positions = len(edges) - ARRAYS.rank(-x, [-edge for edge in edges])
+    return np.where(np.isfinite(x), positions, np.intp(len(edges) + 1))

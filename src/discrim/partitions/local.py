@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from discrim.errors import DiscrimError
+from discrim.partitions.threads import side_by_side
 from discrim.progress import tracked
 
 T = TypeVar("T")
@@ -53,9 +54,13 @@ class Partitions(ABC, Generic[T]):
         """The same pieces, made cheap to pass over again."""
         return self
 
+    def at_once(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
+        """As `each`, for a caller that takes all the results at once. It may use every core."""
+        return self.each(f, *others)
+
     def total(self, f: Callable[..., R], *others: Iterable[Any]) -> R:
         """One pass whose results add up; tuples add item by item."""
-        return reduce(_add, self.each(f, *others))
+        return reduce(_add, self.at_once(f, *others))
 
 
 def _add(a: Any, b: Any) -> Any:
@@ -70,10 +75,13 @@ class InMemory(Partitions[T]):
         return len(self.pieces)
 
     def map(self, f: Callable[..., R], *others: Iterable[Any]) -> Partitions[R]:
-        return InMemory(self.each(f, *others))
+        return InMemory(self.at_once(f, *others))
 
     def each(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
         return map(f, self.pieces, *others)
+
+    def at_once(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
+        return side_by_side(f, self.pieces, *others)
 
     def first(self, f: Callable[[T], R]) -> R:
         return f(self.pieces[0])
@@ -115,8 +123,11 @@ class _Derived(Streamed[T]):
     def each(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
         return map(partial(_apply, f), self.loaders, *others)
 
+    def at_once(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
+        return side_by_side(partial(_apply, f), self.loaders, *others)
+
     def held(self) -> Partitions[T]:
-        return InMemory(load() for load in self.loaders)
+        return InMemory(self.at_once(lambda piece: piece))
 
 
 def _apply(f: Callable[..., R], load: Callable[[], Any], *args: Any) -> R:

@@ -68,7 +68,7 @@ class CardSummary(ValidationSummary):
             self._on_gini(),
             self._on_cutoff(),
             *self._on_cost(),
-            self.outcome.verdict,
+            self._verdict,
             *self._review(),
         ]
 
@@ -77,6 +77,13 @@ class CardSummary(ValidationSummary):
         """The answer if these are the training cases, which can give no verdict."""
         warning = "The card was not validated, so expect less on new cases."
         return [f"{self._on_gini()} {warning}", self._on_cutoff(), *self._review()]
+
+    @property
+    def _verdict(self) -> str:
+        """Without costs, a card is there to rank: its accuracy depends on a cut-off."""
+        if self.outcome.cost is None and self.outcome.better_than_chance:
+            return "The card is better than chance at ranking the cases."
+        return self.outcome.verdict
 
     def _on_gini(self) -> str:
         gini, placements = self.lending.gini, self.lending.placements
@@ -125,6 +132,7 @@ class CardSummary(ValidationSummary):
         saved = self.model.validated and self.model.validated.card
         own = self._earlier if self.training else None
         return super().facts() | {
+            "verdict": self._verdict,
             "gini_interval": gini and (gini.low, gini.high),
             "training_gini": own[0] if own else saved and saved.training_gini,
             "cutoff": round(self.cutoff, 3),

@@ -13,10 +13,10 @@ from discrim.report.validation import CHARTS, DETAIL, ValidationSummary
 OF_GOALS = ("shadow_prices", "worth", "bootstrap")
 RULE = ("screening", "groups", "variables", "steps", "weights", "intervals", "orders", *OF_GOALS)
 TRAINING = ("training", "cases")
-VALIDATION = (*lending.TABLES, "confusion", "trade_off", "conditions", "sizes")
+VALIDATION = (*lending.TABLES, "parity", "confusion", "trade_off", "conditions", "sizes")
 SUMMARY: tuple[str, ...] = ("confusion", "steps", "sizes", "trade_off", "intervals", "orders")
 SUMMARY += ("weights", "conditions", *OF_GOALS)
-OF_A_CARD = ("points", *lending.TABLES, "trade_off", "conditions", *OF_GOALS)
+OF_A_CARD = ("points", *lending.TABLES, "parity", "trade_off", "conditions", *OF_GOALS)
 
 
 def deriving(tables: Collection[str], charts: Collection[str]) -> Section:

@@ -8,6 +8,7 @@ import numpy as np
 from discrim.errors import counted, listed, option
 from discrim.features.terms import BLANK
 from discrim.fitting import Fit
+from discrim.report.table import Table
 from discrim.tables.account import Change
 from discrim.validation import ConfusionMatrix, Validation
 
@@ -116,6 +117,19 @@ def hit_rate(outcome: Validation, group: str, target: float) -> str:
         f"Aiming at {target:.0%}, it found {matrix.hit_rates[j]:.1%} of {group!r} in "
         f"{outcome.stage} (95% interval {low:.1%} to {high:.1%})."
     )
+
+
+def parity(table: Table, target: float) -> str:
+    changes = [
+        f"{name} from {table[column][1]:{form}} to {table[column][0]:{form}}"
+        for name, column, form in [
+            ("the least ratio", "Least ratio", ".2f"),
+            ("Gini", "Gini", ".3f"),
+            ("the bad rate", "Bad rate", ".1%"),
+        ]
+        if None not in table[column]
+    ]
+    return f"Aiming at a parity of {target:g} moved {listed(changes, quoted=False)}."
 
 
 def accuracy(matrix: ConfusionMatrix, opening: str) -> str:

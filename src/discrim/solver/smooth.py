@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from discrim.arrays import Matrix, Vector
-from discrim.solver.problem import Start, TallLP, Terms
+from discrim.solver.problem import Solution, Start, Status, TallLP, Terms
 from discrim.solver.rounded import LEEWAY, Guess, Local, Scope, measure
 from discrim.solver.step import Stepper
 
@@ -44,19 +44,27 @@ def guess(
     return replace(newton.at, z=np.clip(newton.at.z, -limit, limit), near=newton.local.near), None
 
 
-def rounded_optimum(lp: TallLP, start: Start, count: int) -> tuple[Guess, Vector]:
-    """Nearly the optimum at the start's own width, and the side terms' duals there."""
-    newton = _Newton(lp.side, Scope(lp.rows, lp.c, count), start, 0)
-    step = newton.settle(np.inf, np.inf, settled=2)
-    return replace(newton.at, z=newton.at.z + (0 if step is None else step)), newton.stepper.y
+def rounded_optimum(lp: TallLP, start: Start, count: int, within: float) -> Solution:
+    """The optimum with the kinks rounded over the start's width, to `within` so many widths.
+
+    The problem must be feasible and bounded, and have `count` rows, none of them hard.
+    """
+    # For many digits, a better Hessian saves more passes than it costs.
+    newton = _Newton(lp.side, Scope(lp.rows, lp.c, count), start, 1, 40_000 * (within < 0.01))
+    step = newton.settle(0, np.inf, within)
+    z = newton.at.z + (0 if step is None else step)
+    return Solution(Status.OPTIMAL, z, newton.value, newton.stepper.y)
 
 
 class _Newton:
     """The point `at`, with the rounded problem's `local` model and its `value` there."""
 
-    def __init__(self, side: Terms, scope: Scope, start: Start, weight: float) -> None:
+    def __init__(
+        self, side: Terms, scope: Scope, start: Start, weight: float, sampled: int = 0
+    ) -> None:
         self.side, self.stepper, self.mean_weight = side, Stepper(side), weight / scope.count
         self.scopes, self.steps, self.damping = [scope], 0, 1e-3
+        self.sampled = max(sampled, 60 * len(start.z) + 1000)  # rows for the Hessian
         self._close_in(Guess(start.z, start.width, scope.count * start.share))
 
     def _close_in(self, at: Guess) -> None:
@@ -67,7 +75,7 @@ class _Newton:
 
     def _measure(self, at: Guess) -> tuple[Local, float]:
         scope, self.steps = self.scopes[-1], self.steps + 1
-        rate = (60 * len(at.z) + 1000) / max(at.near, 1)
+        rate = self.sampled / max(at.near, 1)
         local = scope.rows.total(partial(measure, at, rate))
         local = replace(local, gradient=local.gradient + scope.c)
         return local, local.value + float(scope.c @ at.z) + self.side.cost(at.z)

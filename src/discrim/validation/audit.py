@@ -74,6 +74,11 @@ class Audit:
         rates = self.approval_rates
         return [k for k in np.argsort(-rates, kind="stable").tolist() if not np.isnan(rates[k])]
 
+    @property
+    def least_ratio(self) -> float | None:
+        least = self.ratio(self.shown[-1]) if len(self.shown) > 1 else None
+        return least and least.value
+
     def ratio(self, k: int) -> Rate | None:
         """Of level k's approval rate to the highest, if that is above 0. The interval is Katz's."""
         pair = [k, self.shown[0]]

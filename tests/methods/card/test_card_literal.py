@@ -88,7 +88,7 @@ def test_the_objective_is_the_optimum_over_every_candidate_step(seed):
         validation="none",
         **options,
     ).fit.estimate
-    variables = estimate.optimum.program.grid.schema.variables
+    variables = estimate.solved.first.program.grid.schema.variables
     edges = {v.name: v.edges for v in variables if v.name != "home"}
     assert len(edges["age"]) > 6
     assert edges["late"][0] == 1

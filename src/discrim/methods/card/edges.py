@@ -5,7 +5,6 @@ import numpy as np
 from discrim.arrays import Index, Mask, Vector
 
 MOST = 32
-LEAST_SHARE, LEAST_CASES = 0.01, 10
 
 
 def candidate_edges(x: Vector, w: Vector, total: float) -> tuple[float, ...]:
@@ -13,14 +12,15 @@ def candidate_edges(x: Vector, w: Vector, total: float) -> tuple[float, ...]:
 
     A heavily tied value is a bin of its own, and the other cases are cut into equal counts.
 
-    >>> candidate_edges(np.r_[np.zeros(960), np.arange(103, 183, 2)], np.ones(1000), 1000)
-    (100.0, 120.0, 140.0, 160.0)
+    >>> candidate_edges(np.r_[np.zeros(880), np.arange(103, 343, 2)], np.ones(1000), 1000)
+    (100.0, 150.0, 240.0, 300.0)
     """
     known = ~np.isnan(x)
     values, which = np.unique(x[known], return_inverse=True)
     if len(values) < 2:
         return ()
-    mass, least = np.bincount(which, w[known]), max(LEAST_SHARE * total, LEAST_CASES)
+    # A bin has 1% of the cases, and 30 of them unless the sample is tiny.
+    mass, least = np.bincount(which, w[known]), max(total / 100, np.clip(total / 20, 10, 30))
     size = mass.sum() / (MOST - 1)
     for _ in range(4):  # a tied value counts for one bin, however many cases it has
         size = max(np.minimum(mass, size).sum() / (MOST - 1), least)

@@ -158,7 +158,7 @@ class Grid:
         some, rows = self.some, np.bincount(self.some.y, minlength=2)
         factors = self.n / np.bincount(some.y, some.w, 2)
         some = replace(some, w=some.w * factors[some.y])
-        pieces = [some[i] for i in blocks(len(some.y), 128)]
+        pieces = [some[i] for i in blocks(len(some.y), 32)]
         return replace(self, cases=InMemory(pieces), some=some, rows=rows)
 
     @cached_property

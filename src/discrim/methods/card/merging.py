@@ -13,7 +13,7 @@ import numpy as np
 from discrim.arrays import Index, Mask, Matrix, Vector
 from discrim.methods.card.search import Optimum
 
-TURN = 4.0  # χ² that a turn must be worth
+TURN = 6.0  # χ² that a turn must be worth
 CLEAR = 0.5  # standard errors by which two bins' own bad rates may contradict their points
 
 
@@ -58,10 +58,9 @@ class Limits:
 
 @dataclass(frozen=True)
 class Shape:
-    """A variable's regular cells in `bins`, the `values` of those, and the sign of each step."""
+    """A variable's regular cells in `bins`, and the sign of each step."""
 
     bins: list[Index]
-    values: Vector
     signs: Vector
 
 
@@ -151,5 +150,4 @@ class _Bins:
     def shape(self, j: int) -> Shape:
         i = self._in_order()
         own = i[self.owner[i] == j]
-        bins, values = [self.cells[k] for k in own], self.value[own]
-        return Shape(bins, values, np.sign(np.diff(values)))
+        return Shape([self.cells[k] for k in own], np.sign(np.diff(self.value[own])))

@@ -2,25 +2,23 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from discrim.arrays import Matrix, Vector, one_thread
+from discrim.arrays import Vector, one_thread
 from discrim.errors import NoDiscriminantError, listed, option, require
 from discrim.features import Design, Sample, Schema
 from discrim.features.shortlist import Shortlist
 from discrim.methods.base import Coefficients, Estimate
 from discrim.methods.card import points, requirements
+from discrim.methods.card.derivation import Derivation, Solved
 from discrim.methods.card.edges import MOST
 from discrim.methods.card.fixed import Edges, fixed_edges
-from discrim.methods.card.grid import Grid, Scale
-from discrim.methods.card.merging import Limits, Shape, readable, strongest
+from discrim.methods.card.grid import Grid
+from discrim.methods.card.merging import Limits, strongest
 from discrim.methods.card.points import Characteristic
-from discrim.methods.card.program import Program
-from discrim.methods.card.requirements import Requirement
-from discrim.methods.card.search import Optimum, best_steps
+from discrim.methods.card.search import Optimum
 from discrim.methods.classical.importance import shares
 from discrim.methods.goal import directions
 from discrim.methods.goal.conditioned import Conditioned
@@ -28,7 +26,7 @@ from discrim.methods.goal.conditions import Condition
 from discrim.model import Chain, Prediction, Rule
 from discrim.model.scorecard import Scaling
 
-NO_POINTS = "it earns no points beside the others"
+NO_POINTS = "beside the others it earns no points that agree with its own bad rates"
 TOO_MANY = "stronger variables fill the card"
 
 
@@ -50,7 +48,7 @@ class Card(Conditioned, Scaling, Shortlist):
     edges: Edges = ()
 
     name, title = "card", "Binned scorecard"
-    takes_knots = False
+    takes_knots, takes_parity = False, True
 
     def check(self) -> None:
         super().check()
@@ -72,140 +70,79 @@ class Card(Conditioned, Scaling, Shortlist):
     def fit(self, design: Design, near: Any = None) -> "CardEstimate":
         assert isinstance(self.edges, Mapping)
         grid = Grid.of(design.sample, list(design.variables), self.edges)
+        derivation, names = self.derivation(grid), grid.schema.names
         with one_thread():
-            return _Derivation(self, grid, design.sample.position(self.scorecard)).estimate(design)
+            solved = derivation.solve(range(len(names)))
+            if (most := self.max_variables) and sum(x.any() for x in solved.final.tables) > most:
+                allowed = strongest(solved.final.trimmed(), most, self.keep)
+                solved = derivation.solve(allowed)
+                design = _among(design, [names[j] for j in allowed], TOO_MANY)
+        return self.estimate(design, solved)
 
+    def estimate(self, design: Design, solved: Solved) -> "CardEstimate":
+        each = zip(solved.final.program.grid.scales, self._whole_points(solved), strict=True)
+        card = [Characteristic.of(scale, table) for scale, table in each if table.any()]
+        if not card:
+            raise self._no_card(solved.final)
+        used = _among(design, [x.variable.name for x in card], NO_POINTS)
+        estimate = CardEstimate(used, self._rule(design, card, solved), self, card, solved, design)
+        return estimate.with_policy() if self.policy else estimate
 
-@dataclass(frozen=True)
-class _Derivation:
-    method: Card
-    grid: Grid
-    good: int
+    def _directed(self, grid: Grid) -> list[tuple[Condition, int]]:
+        """Each condition, with 1 if its score rises with the points and −1 if it falls."""
+        bad, good = sorted(grid.sample.groups, key=lambda group: group == self.scorecard)
+        return list(directions.between(self.conditions, (bad, good), bad, good))
 
-    @cached_property
-    def conditions(self) -> list[tuple[Condition, int]]:
-        """Each with 1 if its score rises with the points, and −1 if it falls."""
-        groups = self.grid.sample.groups
-        order = groups[1 - self.good], groups[self.good]
-        return list(directions.between(self.method.conditions, order, *order))
+    def derivation(self, grid: Grid) -> Derivation:
+        directed = self._directed(grid)
+        limits = Limits(self.bins, self.min_bin, requirements.ways(directed, grid))
+        conditions = [requirements.of_condition(*x, grid, self.factor) for x in directed]
+        others = requirements.of_policy(self.policy, self.scorecard, grid) if self.policy else []
+        good, favoured = grid.sample.position(self.scorecard), {*self.keep, *self.edges}
+        return Derivation(grid, good, limits, conditions, others, self.penalty, favoured)
 
-    def requirements(self, slope: float) -> list[Requirement]:
-        """For a score of which one unit is `slope` in log-odds."""
-        method, grid, unit = self.method, self.grid, self.method.factor * slope
-        own = [requirements.of_condition(*directed, grid, unit) for directed in self.conditions]
-        if method.policy:
-            own += requirements.of_policy(method.policy, method.scorecard, grid)
-        return own
+    def _whole_points(self, solved: Solved) -> list[Vector]:
+        """Of each cell of each variable, measured from the neutral ones."""
+        grid, unit = solved.final.program.grid, self.factor * solved.slope
+        each = zip(grid.scales, solved.final.tables, strict=True)
+        whole = [points.rounded(scale, unit * (x - scale.shares @ x)) for scale, x in each]
+        conditions = [requirements.of_condition(*x, grid, None) for x in self._directed(grid)]
+        return points.obeying(grid.scales, whole, conditions)
 
-    def program(
-        self, grid: Grid, features: list[Matrix], slope: float = 1, signs: Vector | None = None
-    ) -> Program:
-        penalty = 0.28 / np.sqrt(grid.n_e) if self.method.penalty is None else self.method.penalty
-        # What the analyst asks for by name hardly has to earn its place.
-        named = {*self.method.keep, *self.method.edges}
-        penalties = [penalty / (10 if name in named else 1) for name in grid.schema.names]
-        return Program.of(grid, self.good, penalties, features, self.requirements(slope), signs)
-
-    def optimum(self, allowed: Collection[int]) -> Optimum:
-        """Over every candidate of the variables at these positions."""
-        each = enumerate(self.grid.scales)
-        features = [x.candidates if j in allowed else x.nothing for j, x in each]
-        return best_steps(self.program(self.grid.thinned, features))
-
-    def shapes(self, optimum: Optimum) -> list[Shape]:
-        names, ways = self.grid.schema.names, dict[int, int]()
-        for condition, way in self.conditions:
-            for (name, _), factor in condition.terms.items():
-                own = way * condition.sign * int(np.sign(factor)) * requirements.is_sign(condition)
-                if name in names:
-                    ways[names.index(name)] = ways.get(names.index(name)) or own
-        return readable(optimum, Limits(self.method.bins, self.method.min_bin, ways))
-
-    def leanings(self, scale: Scale) -> Vector:
-        """A cell apart may gain points only if its bad rate is lower, or a condition names it."""
-        named = any(
-            name == scale.variable.name and level
-            for c, _ in self.conditions
-            for name, level in c.terms
-        )
-        good, rest = scale.counts[self.good], scale.regular
-        usual = good[rest].sum() / max(scale.sizes[rest].sum(), 1e-300)
-        return np.asarray(
-            np.sign((good[scale.apart] / scale.sizes[scale.apart] - usual).round(12)) * (not named)
-        )
-
-    def final(self, optimum: Optimum) -> tuple[Optimum, float, float]:
-        """The optimum on the readable bins, with its calibration."""
-        features, signs, guess = [], list[float](), []
-        for scale, shape, table in zip(
-            self.grid.scales, self.shapes(optimum), optimum.tables, strict=True
-        ):
-            apart = table[scale.apart] - scale.shares @ table
-            used = len(shape.bins) > 1 or (np.abs(apart) > 1e-9).any()
-            features.append(scale.steps(shape.bins) if used else scale.nothing)
-            signs += [*shape.signs, *self.leanings(scale)] if used else []
-            guess.append(table)
-        slope = 1.0
-        # A bound in points depends on the calibration, which hardly depends on it.
-        for _ in range(1 + any(condition.bound for condition, _ in self.conditions)):
-            program = self.program(self.grid, features, slope or 1, np.array(signs))
-            z, share = program.nearest(guess, optimum.z[-1]), 0.4
-            if self.grid.rows.sum() > 3 * self.grid.thinned.rows.sum():  # to spare some passes
-                z, share = Optimum.of(replace(program, grid=self.grid.thinned), z, share).z, 0.06
-            final = Optimum.of(program, z, share)
-            slope, offset = points.calibrated(final)
-        return final, slope, offset
-
-    def estimate(self, design: Design) -> "CardEstimate":
-        method, grid, good, scales = self.method, self.grid, self.good, self.grid.scales
-        allowed: Collection[int] = range(len(scales))
-        final, slope, offset = self.final(optimum := self.optimum(allowed))
-        if (most := method.max_variables) and sum(x.any() for x in final.tables) > most:
-            allowed = strongest(final.trimmed(), most, method.keep)
-            final, slope, offset = self.final(optimum := self.optimum(allowed))
-        tables, unit = final.tables, method.factor * slope
-        exact = [unit * (x - scale.shares @ x) for scale, x in zip(scales, tables, strict=True)]
-        in_points = [requirements.of_condition(*x, grid, None) for x in self.conditions]
-        whole = points.obeying(scales, list(map(points.rounded, scales, exact)), in_points)
-        used = [j for j, table in enumerate(whole) if table.any()]
-        if not used:
-            raise self.no_card(final)
-        # The start gives the average case its exact points, however the bins were rounded.
-        shares = [scale.sizes / grid.n.sum() for scale in scales]
-        mean_score = sum(map(np.dot, shares, tables)) - final.z[-1]
+    def _rule(self, design: Design, card: list[Characteristic], solved: Solved) -> Rule:
+        """The start gives the average case its exact points, however the bins were rounded."""
+        good = solved.final.program.good
         prior = np.log(design.priors[good] / design.priors[1 - good])
-        start = method.points(slope * mean_score + offset + prior) - sum(map(np.dot, shares, whole))
-        card = [Characteristic.of(scales[j], whole[j]) for j in used]
+        average = self.points(solved.slope * solved.final.mean + solved.offset + prior)
+        start = np.round([average - sum(x.mean for x in card)])
         weights = np.concatenate([x.points for x in card])[:, None]
-        link = Chain((1 - good, good), (1 / method.factor,), (float(method.log_odds(0)),))
-        rule = Rule(np.zeros(len(weights)), weights, np.round([start]), link, design.sample.costs)
-        names = grid.schema.names
-        for kept, reason in ((allowed, TOO_MANY), (used, NO_POINTS)):
-            on = {names[j] for j in kept}
-            design = design.without(np.array([x.column not in on for x in design.terms]), reason)
-        estimate = CardEstimate(design, rule, method, card, optimum, final)
-        return estimate.with_policy() if method.policy else estimate
+        link = Chain((1 - good, good), (1 / self.factor,), (float(self.log_odds(0)),))
+        return Rule(np.zeros(len(weights)), weights, start, link, design.sample.costs)
 
-    def no_card(self, final: Optimum) -> NoDiscriminantError:
+    def _no_card(self, final: Optimum) -> NoDiscriminantError:
         cause = "no bin tells the groups apart by more than chance would. Try other predictors"
         if final.z[:-1].any():
             cause = f"every bin rounds to 0 points. Give more in {option('double_odds')}"
-        elif self.method.conditions or self.method.penalty:
+        elif self.conditions or self.penalty:
             cause = "the conditions and the penalty leave no bin any points. Loosen them"
         return NoDiscriminantError(f"No discriminant found: {cause}.")
+
+
+def _among(design: Design, names: Collection[str], reason: str) -> Design:
+    return design.without(np.array([term.column not in names for term in design.terms]), reason)
 
 
 @dataclass(frozen=True)
 class CardEstimate(Estimate):
     """The rule is over the bins of the `card`, and the design has its variables as they were given.
 
-    `optimum` is over every candidate step, and `final` over the steps that were kept.
+    The design that was `offered` also has those that earned no points.
     """
 
     method: Card
     card: Sequence[Characteristic]
-    optimum: Optimum
-    final: Optimum
+    solved: Solved
+    offered: Design
 
     importance_guide = "The spread of each variable's points, as a share of all the spreads."
 
@@ -224,11 +161,11 @@ class CardEstimate(Estimate):
 
     @property
     def tables(self) -> Sequence[str]:
-        return ["programmes", *["shadow_prices"] * bool(self.method.unconstrained)]
+        return ["programmes"]
 
     @property
     def objective(self) -> float:
-        return self.optimum.solution.objective
+        return self.solved.first.solution.objective
 
     @property
     def coefficients(self) -> None:
@@ -239,9 +176,13 @@ class CardEstimate(Estimate):
         names = [term.name for term in self.portable[0].terms]
         return names, Coefficients(["Points"], self.rule.weights, self.rule.constants, "")
 
-    @cached_property
-    def shadow_prices(self) -> dict[str, float]:
-        return self.final.prices()
+    def within(self, gap: float) -> "CardEstimate":
+        """The same bins, with new points under which the trait's levels are so close on average."""
+        method, grid = self.method, self.solved.final.program.grid
+        derivation, parity = method.derivation(grid), requirements.of_gap(gap / method.factor, grid)
+        derivation = replace(derivation, requirements=[*derivation.requirements, parity])
+        with one_thread():
+            return method.estimate(self.offered, derivation.finish(self.solved.first))
 
     def _importance(self) -> Vector:
         return shares(np.array([x.sd for x in self.card]))

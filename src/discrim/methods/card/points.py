@@ -118,6 +118,10 @@ class Characteristic:
         return cls(structs.replace(v, missing_indicator=bool(answers)), points, counts)
 
     @property
+    def mean(self) -> float:
+        return float(np.average(self.points, weights=self.counts.sum(axis=1)))
+
+    @property
     def sd(self) -> float:
         return float(np.sqrt(np.cov(self.points, aweights=self.counts.sum(axis=1), ddof=0)))
 

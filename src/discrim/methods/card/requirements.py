@@ -1,12 +1,16 @@
 """The analyst's conditions as rows over the cells, so that they hold whatever the bins are."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import permutations
 
 import numpy as np
 
+from discrim import limits
 from discrim.arrays import Matrix
-from discrim.features import Binned
+from discrim.features import Binned, Cases
+from discrim.features.keys import TRAIT
 from discrim.features.terms import BLANK
 from discrim.methods.card.grid import Grid, Scale
 from discrim.methods.card.steps import Steps
@@ -39,6 +43,17 @@ class Requirement:
 def is_sign(condition: Condition) -> bool:
     """Whether it compares one number with 0, and so is about each of that number's steps."""
     return [level for _, level in condition.terms] == [None] and not condition.bound
+
+
+def ways(directed: Sequence[tuple[Condition, int]], grid: Grid) -> dict[int, int]:
+    """For each variable in a condition: 1 if its points must rise, −1 if fall, and otherwise 0."""
+    names, ways = grid.schema.names, dict[int, int]()
+    for condition, way in directed:
+        for (name, _), factor in condition.terms.items():
+            if name in names:
+                own = way * condition.sign * int(np.sign(factor)) * is_sign(condition)
+                ways[names.index(name)] = ways.get(names.index(name)) or own
+    return ways
 
 
 def of_condition(condition: Condition, way: int, grid: Grid, unit: float | None) -> Requirement:
@@ -79,3 +94,24 @@ def of_policy(policy: Policy, good: str, grid: Grid) -> list[Requirement]:
         side = 1 if group == good else -1
         requirements.append(Requirement(f"policy case {i + 1} is {group}", rows, side, side, -1))
     return requirements
+
+
+def of_gap(gap: float, grid: Grid) -> Requirement:
+    """A level's mean score is linear in the tables, with its shares of the cells as the factors."""
+    trait, widths = grid.sample.trait, [len(scale.sizes) for scale in grid.scales]
+    assert trait
+    counts = grid.cases.total(partial(_by_level, len(trait.levels), widths))
+    n = counts[0].sum(axis=1)
+    large = np.flatnonzero(n >= min(limits.AUDITED, np.sort(n)[-2]))
+    a, b = np.transpose(list(permutations(large, 2)))
+    rows = {j: x[a] / n[a, None] - x[b] / n[b, None] for j, x in enumerate(counts)}
+    return Requirement(f"parity across {trait.name}", rows, -1, gap)
+
+
+def _by_level(levels: int, widths: list[int], cases: Cases) -> tuple[Matrix, ...]:
+    cases = cases[np.flatnonzero(~np.isnan(cases.extras[TRAIT]))]
+    level = cases.extras[TRAIT].astype(int)
+    return tuple(
+        np.bincount(level * width + cell, cases.w, levels * width).reshape(levels, width)
+        for cell, width in zip(cases.X.T, widths, strict=True)
+    )

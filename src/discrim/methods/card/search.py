@@ -15,8 +15,7 @@ from discrim.arrays import Mask, Vector
 from discrim.features import Cases
 from discrim.methods.card.program import Program
 from discrim.methods.card.steps import StepRows
-from discrim.methods.goal.constrained import conflict, prices, smallest_conflict
-from discrim.solver import Guess, Rows, Solution, Start, Status, duals, rounded_optimum, solve
+from discrim.solver import Guess, Rows, Solution, Start, duals, rounded_optimum, solve
 
 WIDTH = 0.5  # at which the seven rounded hinges join into one curve
 ROUNDS = 8
@@ -29,22 +28,32 @@ class Optimum:
     solution: Solution
 
     @classmethod
-    def of(cls, program: Program, z: Vector, share: float) -> "Optimum":
+    def exact(cls, program: Program, z: Vector, share: float) -> "Optimum":
         """`z` is a guess, which may have about this `share` of the cases on a kink's wrong side."""
         # With 0/1 features many cases tie, and HiGHS parts them sooner than Newton's method.
         held = int(5 * len(z) + program.grid.rows.sum() / 100)
-        solution = solve(program.lp, Start(z, WIDTH * share, share), wanted=held)
-        if solution.status is not Status.OPTIMAL:
-            raise conflict(smallest_conflict(program.free, program.constraints))
-        return cls(program, solution)
+        return cls(program, solve(program.lp, Start(z, WIDTH * share, share), wanted=held))
+
+    @classmethod
+    def rounded(cls, program: Program, z: Vector, within: float) -> "Optimum":
+        """With each goal spread evenly over its own unit of the margin."""
+        count = program.grid.rows.sum()
+        return cls(program, rounded_optimum(program.lp, Start(z, WIDTH, 1), count, within))
 
     @property
     def z(self) -> Vector:
-        return np.where(np.abs(self.solution.z) > 1e-9, self.solution.z, 0)
+        return np.where(np.abs(self.solution.z) > 1e-7, self.solution.z, 0)
 
     @property
     def tables(self) -> list[Vector]:
         return self.program.steps.tables(self.z)
+
+    @property
+    def mean(self) -> float:
+        """The mean score."""
+        grid = self.program.grid
+        total = sum(scale.sizes @ x for scale, x in zip(grid.scales, self.tables, strict=True))
+        return float(total / grid.n.sum() - self.z[-1])
 
     def trimmed(self) -> "Optimum":
         """The same, without the steps whose weight is 0."""
@@ -54,29 +63,25 @@ class Optimum:
             replace(self.solution, z=z[np.append(z[:-1] != 0, True)]),
         )
 
-    def prices(self) -> dict[str, float]:
-        program, near = self.program, Start(self.z, WIDTH / 16, 1 / 16)
-        return prices(program.free, program.constraints, self.solution, near)
-
 
 def best_steps(full: Program) -> Optimum:
     """The optimum of the `full` programme, with just the steps that it uses."""
-    needed, ways = _needed(full), _ways(full)
+    needed, (may_fall, may_rise) = _needed(full), full.ways
+    full.only(needed).check()
     kept, z = needed, np.zeros(len(full.steps) + 1)
 
     def excess(side: Vector, of_rows: Iterable[Callable[[Rows], Vector]]) -> Vector:
         """Each candidate's price, over λ."""
         by_cell = full.grid.cases.total(partial(_by_cell, full.only(kept).rows), of_rows)
         price = full.steps.sums(by_cell) + full.pull(kept, side)
-        price = np.where(ways, price * ways, np.abs(price)) / full.penalty.clip(1e-9)
+        price = np.maximum(price * may_rise, -price * may_fall) / full.penalty.clip(1e-9)
         return np.where(kept, 0, price)
 
     for _ in range(ROUNDS):
         own = np.append(kept, True)
-        at, side = rounded_optimum(
-            full.only(kept).lp, Start(z[own], WIDTH, 1), full.grid.rows.sum()
-        )
-        z[own], prices = at.z, excess(side, repeat(partial(_rounded_duals, at)))
+        rough = Optimum.rounded(full.only(kept), z[own], 1).solution
+        z[own] = rough.z
+        prices = excess(rough.duals, repeat(partial(_rounded_duals, Guess(rough.z, WIDTH))))
         if prices.max(initial=0) < 1.05:
             break
         z[np.abs(z) < 1e-7] = 0
@@ -84,7 +89,7 @@ def best_steps(full: Program) -> Optimum:
     kept = kept | (prices > CLOSE)
     for share in chain([0.25], repeat(0.03)):
         own = np.append(kept, True)
-        optimum = Optimum.of(full.only(kept), z[own], share)
+        optimum = Optimum.exact(full.only(kept), z[own], share)
         z[own] = optimum.z
         prices = excess(*duals(optimum.program.lp, optimum.solution.z))
         if prices.max(initial=0) <= 1 + 1e-6:
@@ -116,20 +121,11 @@ def _peaks(program: Program, prices: Vector) -> Mask:
     return peaks
 
 
-def _ways(program: Program) -> Vector:
-    """1 or −1 for each feature that a condition lets go only that way."""
-    ways = np.zeros(len(program.steps) + 1)
-    for terms in (constraint.terms for constraint in program.constraints):
-        alone = (np.count_nonzero(terms.A, axis=1) == 1) & (terms.r == 0)
-        ways += np.sign(terms.A[alone]).sum(axis=0)
-    return np.sign(ways[:-1])
-
-
 def _needed(program: Program) -> Mask:
     """Features enough to meet the conditions, if any can: one for each way of entering them."""
     needed, size = np.zeros(len(program.steps), dtype=bool), len(program.steps) + 1
     if not program.lp.side.allows(np.zeros(size)):
-        A = program.lp.side.A[size - 1 :, :-1]
-        directions = np.round(A / np.maximum(np.abs(A).max(axis=0), 1e-300), 9)
-        needed[np.unique(directions, axis=1, return_index=True)[1]] = True
+        A = np.vstack([program.lp.side.A[size - 1 :, :-1], *program.ways])
+        A[:-2] = np.round(A[:-2] / np.abs(A[:-2]).max(axis=0).clip(1e-300), 9)
+        needed[np.unique(A, axis=1, return_index=True)[1]] = True
     return needed

@@ -42,22 +42,22 @@ def tie_break(names: Sequence[str]) -> Vector:
     return 1 + np.sin([crc32(name.encode()) for name in names]) / 8
 
 
-def smallest_conflict(lp: TallLP, constraints: Sequence[Constraint]) -> Sequence[Constraint]:
-    """A smallest set of them that cannot all hold."""
-    # The cases can always be satisfied, by their α, so they play no part.
+def clash(lp: TallLP, constraints: Sequence[Constraint]) -> bool:
+    """Whether they cannot all hold. The cases can always be satisfied, so they play no part."""
     no_rows = InMemory([Rows(np.empty((0, len(lp.c))), np.zeros((1, 1)), np.empty(0))])
     bare = replace(lp, c=0 * lp.c, rows=no_rows)
+    return solve(constrained(bare, constraints)).status is Status.INFEASIBLE
 
-    def clash(some: Sequence[Constraint]) -> bool:
-        return solve(constrained(bare, some)).status is Status.INFEASIBLE
 
+def smallest_conflict(lp: TallLP, constraints: Sequence[Constraint]) -> Sequence[Constraint]:
+    """A smallest set of them that cannot all hold."""
     needed = list(constraints)
     for constraint in constraints:
-        if clash(rest := [other for other in needed if other is not constraint]):
+        if clash(lp, rest := [other for other in needed if other is not constraint]):
             needed = rest
     # None of these can be spared, but a different set may be smaller still.
     smaller = (s for size in range(1, len(needed)) for s in combinations(constraints, size))
-    return next(filter(clash, islice(smaller, 2000)), needed)
+    return next((some for some in islice(smaller, 2000) if clash(lp, some)), needed)
 
 
 def conflict(smallest: Sequence[Constraint]) -> OptionError:

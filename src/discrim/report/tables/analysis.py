@@ -13,7 +13,7 @@ from discrim.methods import Coefficients
 from discrim.report.cells import Count, Percent, PValue
 from discrim.report.document import Tables
 from discrim.report.table import Table
-from discrim.report.tables import classical, confusion, goal, model
+from discrim.report.tables import classical, confusion, goal, lending, model
 from discrim.validation.outcome import TRAINING, Validation
 
 # A table that an estimate names is laid out by the function of that name.
@@ -54,6 +54,8 @@ def all_tables(findings: Findings) -> Tables:
             tables["sizes"] = partial(_sizes, findings)
         if plan.decision.hit_rate:
             tables["trade_off"] = partial(_trade_off, findings, tested)
+        if plan.decision.parity:
+            tables["parity"] = partial(_parity, findings)
         if plan.method.unconstrained:
             tables["conditions"] = partial(_conditions, findings, tested)
     if findings.cases:
@@ -124,10 +126,20 @@ def _sizes(findings: Findings) -> Table:
 
 def _conditions(findings: Findings, tested: Validation) -> Table:
     free = findings.without_conditions
+    if card := findings.validated_card:
+        cards = {"With the conditions": card, "Without": replace(card, outcome=free)}
+        return lending.side_by_side("What the conditions cost", cards)
     guide = f"On the same folds. The difference has p = {tested.differs(free).pvalue:.2f}."
     return confusion.side_by_side(
         "What the conditions cost", guide, "Rule", {"With the conditions": tested, "Without": free}
     )
+
+
+def _parity(findings: Findings) -> Table:
+    card = findings.validated_card
+    assert card
+    cards = {"With parity": card, "Without": replace(card, outcome=findings.without_parity)}
+    return lending.side_by_side("What parity costs", cards)
 
 
 def _trade_off(findings: Findings, tested: Validation) -> Table:

@@ -28,13 +28,16 @@ def optimum(fit: GoalEstimate) -> Table:
 
 
 def programmes(fit: CardEstimate) -> Table:
-    offered = sum(scale.candidates.shape[1] for scale in fit.optimum.program.grid.scales)
-    stages = {"Every candidate": (offered, fit.optimum)}
-    stages["The readable bins"] = len(fit.final.program.steps), fit.final
+    first, final = fit.solved.first, fit.solved.final
+    offered = sum(scale.candidates.shape[1] for scale in first.program.grid.scales)
+    stages = {
+        "Every candidate": (offered, first),
+        "The readable bins": (len(final.program.steps), final),
+    }
     return Table.of(
         "The linear programmes",
-        "Each is solved exactly. The first chooses among all the steps and levels. Its bins are "
-        "then merged until they meet the limits, and the second gives their points.",
+        "The first chooses among all the steps and levels, exactly. Its bins are then merged until "
+        "they meet the limits. The second gives their points, with its goals rounded.",
         ["Programme", "Steps and levels offered", "Used", "Objective"],
         (
             [name, size, int(np.count_nonzero(x.z[:-1])), x.solution.objective]
@@ -85,7 +88,7 @@ def orders(fit: IntervalEstimate) -> Table:
     )
 
 
-def shadow_prices(fit: GoalEstimate | CardEstimate) -> Table:
+def shadow_prices(fit: GoalEstimate) -> Table:
     return Table.of(
         "Shadow prices",
         "How much the objective changes for a unit rise in a condition's bound, read on the side "

@@ -1,5 +1,7 @@
 """What a credit committee asks of a card: its strategy, the incumbent, and who is approved."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from discrim import limits
@@ -117,3 +119,27 @@ def audit(audit: Audit, trait: str, stage: str) -> Table:
 def _shares(parts: Vector, wholes: Vector) -> list[Percent]:
     """Blank where there are no cases."""
     return list(map(Percent, parts / np.where(wholes > 1e-9, wholes, np.nan)))
+
+
+def side_by_side(title: str, cards: Mapping[str, Lending]) -> Table:
+    """Two cards that were tested on the same folds."""
+
+    def figures(x: Lending) -> dict[str, float | None]:
+        own: dict[str, float | None] = {
+            "Gini": x.gini.value if x.gini else None,
+            "Approval rate": Percent(x.approval_rate.value),
+            "Bad rate": Percent(x.bad_rate.value) if x.bad_rate else None,
+            "Cost": x.outcome.loss,
+        }
+        return own | (
+            {"Least ratio": Audit.of(x.outcome, x.card.good).least_ratio}
+            if x.outcome.sample.trait
+            else {}
+        )
+
+    first, second = (x.outcome for x in cards.values())
+    rows = {name: figures(x) for name, x in cards.items()}
+    gini, cost = first.ranks_differently(second).pvalue, first.differs(second).pvalue
+    guide = f"On the same folds. The difference has p = {gini:.2f} in Gini and {cost:.2f} in cost."
+    columns = ["Card", *next(iter(rows.values()))]
+    return Table.of(title, guide, columns, ([name, *x.values()] for name, x in rows.items()))
