@@ -5,22 +5,18 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import polars as pl
-from msgspec import structs
 
-from discrim.arrays import Matrix
-from discrim.errors import NoDiscriminantError, find
-from discrim.features import HUGE, Binned, Cases, Category, Number, Schema
+from discrim.errors import NoDiscriminantError
+from discrim.features import Cases, Category
 from discrim.features.random import subsample
+from discrim.fitting.described import described
 from discrim.fitting.plan import Plan
 from discrim.fitting.study import Study
 from discrim.methods import Linear
 from discrim.model import Model
-from discrim.model.record import Spread
 from discrim.progress import tracked
 from discrim.tables.account import Change
-from discrim.tables.cells import label
-from discrim.validation import drift, schemes
+from discrim.validation import schemes
 from discrim.validation.lending import Lending
 from discrim.validation.outcome import TRAINING, Validation
 
@@ -69,39 +65,10 @@ class Findings:
 
     @cached_property
     def model(self) -> Model:
-        """With what the file said of each variable, and what the training cases were like."""
-        model, sample = self.fit.model, self.study.sample
-        codes = self.study.source.entry(sample.column).labels
-        *spreads, score_spread = drift.spreads(model, sample, self.subsample)
         tested, own = self.validated_card, self.training_card
         figures = tested.record(own) if tested and own else None
-        return structs.replace(
-            model,
-            schema=Schema(tuple(map(self._described, model.schema.variables, spreads))),
-            validated=self.validated.record(figures) if self.validated else None,
-            group_codes={code: x for code, x in codes.items() if x in model.groups},
-            spreads=tuple(spreads),
-            score_spread=score_spread,
-        )
-
-    def _described(self, variable: Number | Category, spread: Spread) -> Number | Category:
-        source, name = self.study.source, variable.name
-        labels = source.entry(name).labels | variable.labels
-        missing = (*map(label, source.missing_in(name)), *variable.missing)
-        if isinstance(variable, Number) and (span := source.entry(name).missing_range):
-            low, high = np.clip(span, -HUGE / 2, HUGE / 2).tolist()  # SPSS has LO and HI
-            variable = structs.replace(variable, missing_range=(low, high))
-        open_ended = isinstance(variable, Binned) or not self.study.sample.screened
-        if isinstance(variable, Number) and not (open_ended or variable.scale):
-            variable = structs.replace(variable, limits=(spread.low, spread.high))
-        if (
-            isinstance(variable, Category) and variable.other is not None
-        ):  # rare levels stay unnamed
-            labels = {
-                code: x for code, x in labels.items() if x in variable.levels or code in missing
-            }
-        title = source.entry(name).title
-        return structs.replace(variable, title=title, missing=missing, labels=labels)
+        record = self.validated.record(figures) if self.validated else None
+        return described(self.fit, self.study, self.subsample, record)
 
     def _variant(self, **changes: Any) -> Validation:
         """The same validation, on the same folds, of a plan that differs in these parts."""
@@ -177,29 +144,3 @@ class Findings:
         if fit.estimate.regularized and not fit.plan.method.given:
             changes.append(Change("", "few cases for the variables", "covariances shrunk"))
         return changes
-
-    @cached_property
-    def casewise(self) -> Matrix:
-        """Each case's row, group, assigned group, probabilities and any squared distances."""
-        design, model, schema = self.fit.design, self.fit.model, self.study.sample.schema
-        matrix, whiteners = design.matrix, self.fit.estimate.whiteners
-        groups = list(zip(design.moments.m - design.origin, whiteners, strict=False))
-
-        def listing(cases: Cases) -> Matrix:
-            (prediction, _), F = model.score(cases.X, schema), matrix(cases)
-            distances = [np.square((F - mean) @ V).sum(axis=1) for mean, V in groups]
-            return np.column_stack(
-                [cases.row, cases.y, prediction.choice, *prediction.probabilities, *distances]
-            )
-
-        return np.vstack(list(self.study.sample.cases.each(listing)))
-
-    @cached_property
-    def ids(self) -> dict[str, pl.Series]:
-        """The column that identifies the table's rows, if one was named."""
-        source, asked = self.study.source, self.study.roles.columns.id
-        names = [find(asked, source.names, "column")] if asked else []
-        return {
-            name: pl.concat(source.pieces.each(lambda frame: frame[names[0]].cast(pl.String)))
-            for name in names
-        }

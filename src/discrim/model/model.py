@@ -14,7 +14,7 @@ from discrim.keywords import checked
 from discrim.model.classifier import Classifier
 from discrim.model.classify import classified, classify_frame, predict_all
 from discrim.model.links import Chain, Pairwise
-from discrim.model.record import Spread, Validated
+from discrim.model.record import Profile, Spread, Validated
 from discrim.options import Options
 from discrim.tables import Reading, open_table, replacing
 
@@ -41,11 +41,13 @@ class Model(Classifier, frozen=True, eq=False, kw_only=True):
 
     method: str
     group: str = "group"
+    group_title: str = ""
     validated: Validated | None = None
     costs: Matrix | None = None
     population: Vector | None = None
     interest: int | None = None
     score_spread: Spread | None = None
+    profile: Profile | None = None
 
     def classify(self, data: Any, *, fill: bool = False, **reading: Any) -> Any:
         """The cases with `predicted`, `p_LABEL` for each group, and `note`.

@@ -35,6 +35,16 @@ class Validated(Struct, frozen=True, forbid_unknown_fields=True):
     card: CardFigures | None = None
 
 
+class Profile(Struct, frozen=True, forbid_unknown_fields=True):
+    """Each group's share of the training cases, and its `means` of the schema's `items`.
+
+    A mean of so few cases that it might give one of them away is None.
+    """
+
+    shares: tuple[Share, ...]
+    means: tuple[tuple[float | None, ...], ...]
+
+
 class Spread(Struct, frozen=True, forbid_unknown_fields=True):
     """The training range, rounded outward, and the share in each bin that `edges` cut.
 

@@ -12,6 +12,7 @@ from discrim import limits
 from discrim.arrays import Matrix
 from discrim.errors import ModelError, require
 from discrim.features import Binned, Category, Grouped, Number
+from discrim.features.answers import items
 from discrim.model.classifier import FORMAT
 from discrim.model.links import Chain, Direct, Pairwise
 from discrim.model.model import Model
@@ -104,6 +105,11 @@ def _check(model: Model) -> None:
         "link": (not isinstance(link, Chain) or len(link.slopes) == len(link.offsets) == g - 1)
         and (not isinstance(link, Pairwise) or link.power > 0),
         "shares": model.population is None or model.population.shape == (g,),
+        "profiles": model.profile is None
+        or (
+            len(model.profile.shares) == g
+            and list(map(len, model.profile.means)) == [len(items(model.schema))] * g
+        ),
         "scorecard": card is None
         or (
             isinstance(link, Direct | Chain)

@@ -1,17 +1,15 @@
 """Which charts of the rule an analysis has, and the numbers that go into them."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from msgspec import structs
 
-from discrim.arrays import Index, Matrix
+from discrim.arrays import Matrix
 from discrim.features import Number
 from discrim.fitting import Findings
-from discrim.model import Chain, Direct, Prediction, Rule
+from discrim.model import Chain
 from discrim.model.evidence import evidence
-from discrim.report.charts import outcome, rule
+from discrim.report.charts import canonical, outcome, rule
 from discrim.report.document import Chart, Charts
 from discrim.report.style import short
 
@@ -26,8 +24,7 @@ def all_charts(findings: Findings, by_size: bool) -> Charts:
     }
     if g == 2 or isinstance(model.rule.link, Chain) or usable:
         charts["scores"] = partial(_scores, findings)
-    if g > 2 and usable > 1:
-        charts["canonical"] = partial(_canonical, findings)
+    charts |= canonical.all_charts(findings)
     if len(variables) == 2 and all(isinstance(v, Number) for v in variables):
         charts["boundaries"] = partial(_boundaries, findings)
     if estimate.coefficients and len(model.rule.constants) <= 10:
@@ -38,17 +35,6 @@ def all_charts(findings: Findings, by_size: bool) -> Charts:
         for name in list(estimate.importance)[:MOST_CURVES]:
             charts[f"bins:{name}"] = partial(_bins, findings, name)
     return charts | ({"sizes": lambda: outcome.by_size(findings.by_size)} if by_size else {})
-
-
-def _assigning(base: Rule, **changes: object) -> Callable[[Matrix], Index]:
-    """How the rule assigns points of another space, given its weights there."""
-    return lambda points: np.asarray(Prediction(structs.replace(base, **changes), points).choice)
-
-
-def _canonical_scores(findings: Findings) -> Matrix:
-    view, axes = findings.fit.estimate.view, findings.fit.estimate.canonical
-    centred = view.matrix(findings.subsample) - (view.moments.mean - view.origin)
-    return np.asarray(centred @ axes.raw)
 
 
 def _coded(findings: Findings) -> Matrix:
@@ -66,23 +52,13 @@ def _scores(findings: Findings) -> Chart:
         (score,), own = prediction.scores, estimate.rule
         shift = linear.constants + own.origin @ own.weights - own.constants  # to the user's units
         grid = np.linspace(score.min(), score.max(), 20_001)
-        along = _assigning(model.rule, weights=np.ones((1, 1)), constants=np.zeros(1))
+        along = canonical.assigning(model.rule, weights=np.ones((1, 1)), constants=np.zeros(1))
         cuts = grid[np.flatnonzero(np.diff(along(grid[:, None])))]
         return chart(score + shift, name="Score", cuts=(cuts + shift).tolist())
     if len(groups) == 2:
         name = f"Log-odds of {short(groups[1])}"
         return chart(prediction.log_odds(1), name=name, cuts=[model.rule.cutoff(1)])
-    return chart(_canonical_scores(findings)[:, 0], name="Canonical function 1", cuts=[])
-
-
-def _canonical(findings: Findings) -> Chart:
-    fit, points = findings.fit, _canonical_scores(findings)[:, :2]
-    centroids = fit.estimate.canonical.centroids
-    # In canonical space the pooled covariance is I, so the linear rule needs only the centroids.
-    heights = np.log(fit.design.priors) - np.square(centroids).sum(axis=1) / 2
-    flat = _assigning(fit.model.rule, weights=centroids[:, :2].T, constants=heights, link=Direct())
-    assign = flat if fit.estimate.territorial else None
-    return rule.canonical(points, findings.subsample, findings.groups, centroids[:, :2], assign)
+    return chart(canonical.scores(findings)[:, 0], name="Canonical function 1", cuts=[])
 
 
 def _boundaries(findings: Findings) -> Chart:

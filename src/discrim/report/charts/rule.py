@@ -64,7 +64,7 @@ def scores(
     return Chart("Scores by group", guide, draw, min(8, max(3.2, 1 + 0.42 * len(groups))))
 
 
-def _plane(
+def plane(
     ax: Any,
     points: Matrix,
     cases: Cases,
@@ -101,19 +101,6 @@ def _plane(
     legend(ax, handles, list(groups))
 
 
-def canonical(
-    points: Matrix, cases: Cases, groups: Sequence[str], centroids: Matrix, assign: Assign | None
-) -> Chart:
-    def draw(ax: Any) -> None:
-        _plane(ax, points, cases, groups, assign, True, centroids)
-        ax.set(xlabel="Function 1", ylabel="Function 2")
-
-    guide = "The view that best separates the groups. Large marks are centroids."
-    if assign:
-        guide += " Shading shows where a case is assigned, with any later functions at 0."
-    return Chart("Canonical plot" + " and territorial map" * bool(assign), guide, draw, 4.4)
-
-
 def boundaries(
     points: Matrix,
     cases: Cases,
@@ -123,7 +110,7 @@ def boundaries(
     singly: bool,
 ) -> Chart:
     def draw(ax: Any) -> None:
-        _plane(ax, points, cases, groups, assign, singly, np.empty((0, 2)))
+        plane(ax, points, cases, groups, assign, singly, np.empty((0, 2)))
         ax.set(xlabel=short(names[0], 44), ylabel=short(names[1], 36))
 
     guide = "Shading shows where a case is assigned." + (

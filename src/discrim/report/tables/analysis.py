@@ -13,7 +13,7 @@ from discrim.methods import Coefficients
 from discrim.report.cells import Count, Percent, PValue
 from discrim.report.document import Tables
 from discrim.report.table import Table
-from discrim.report.tables import classical, confusion, goal, lending, model
+from discrim.report.tables import cases, classical, confusion, goal, lending, model, stepwise
 from discrim.validation.outcome import TRAINING, Validation
 
 # A table that an estimate names is laid out by the function of that name.
@@ -40,7 +40,7 @@ def all_tables(findings: Findings) -> Tables:
     if fit.model.scorecard:
         tables["points"] = lambda: model.points(findings.model)
     if fit.selection:
-        tables["steps"] = partial(classical.steps, fit.selection)
+        tables |= stepwise.all_tables(fit.selection)
     tables["group_statistics"] = partial(classical.group_statistics, design)
     varying = design.without(design.separating, "")
     tables["univariate"] = partial(classical.univariate, varying, "wilks" in estimate.tables)
@@ -59,7 +59,7 @@ def all_tables(findings: Findings) -> Tables:
         if plan.method.unconstrained:
             tables["conditions"] = partial(_conditions, findings, tested)
     if findings.cases:
-        tables["cases"] = partial(_cases, findings)
+        tables["cases"] = partial(cases.cases, findings)
     return tables
 
 
@@ -151,18 +151,3 @@ def _trade_off(findings: Findings, tested: Validation) -> Table:
         cutoff = f"A case is {group!r} if its probability is above {rule.threshold(j):.3g}."
     before = findings.at_usual_cutoff.expected
     return confusion.trade_off(before, tested.expected, cutoff, tested.stage)
-
-
-def _cases(findings: Findings) -> Table:
-    groups, cases = findings.groups, findings.casewise
-    row, actual, predicted = cases[:, :3].astype(int).T
-    ids = {name: column.gather(row - 1) for name, column in findings.ids.items()}
-    distances = [f"D² to {x}" for x in groups if findings.fit.estimate.whiteners]
-    also = " and its squared Mahalanobis distance from each group" if distances else ""
-    labels = np.take(groups, [actual, predicted])
-    return Table.of(
-        f"Cases: {TRAINING}",
-        f"Each case's probabilities{also}.",
-        ["Row", *ids, "Actual", "Predicted", *(f"p_{x}" for x in groups), *distances],
-        zip(row, *ids.values(), *labels, *cases[:, 3:].T, strict=True),
-    )

@@ -1,12 +1,10 @@
 """The tables that an SPSS user knows, and Smith's importance."""
 
-from collections.abc import Sequence
-from itertools import count
 from typing import Any
 
 import numpy as np
 
-from discrim.distributions import Test, f_test
+from discrim.distributions import Test
 from discrim.features import Design
 from discrim.methods.classical import significance
 from discrim.methods.classical.importance import origin_free_shares, smith_importance
@@ -14,7 +12,6 @@ from discrim.methods.classical.linear import Canonical, covariance
 from discrim.methods.lda import ClassicalEstimate, LinearEstimate
 from discrim.report.cells import Count, Percent, PValue
 from discrim.report.table import Table, labelled
-from discrim.selection.stepwise import Selection, Step
 
 F_COLUMNS = ["F", "df1", "df2", "p"]
 
@@ -193,22 +190,4 @@ def smith(estimate: LinearEstimate) -> Table:
             [name, Percent(share), *(x for i, r in zip(I, R, strict=True) for x in (i, Percent(r)))]
             for name, share, I, R in zip(design.names, shares, importance, relative, strict=True)  # noqa: E741
         ),
-    )
-
-
-def steps(selection: Selection) -> Table:
-    moments = selection.design.effective
-
-    def row(number: int, step: Step) -> Sequence[object]:
-        partial, df = f_test(*step.partial), (step.size, len(moments.n) - 1, moments.dof)
-        overall = test_cells(significance.rao(step.wilks, *df)) if step.size else [None] * 4
-        own = partial.statistic, PValue(partial.pvalue)
-        return [number, step.action, step.variable, *own, step.wilks, *overall]
-
-    return Table.of(
-        "Stepwise selection",
-        "The partial F is what a variable adds to those already in; Wilks' lambda is the whole "
-        "rule's.",
-        ["Step", "Action", "Variable", "Partial F", "Partial p", "Wilks' lambda", *F_COLUMNS],
-        map(row, count(1), selection.steps),
     )

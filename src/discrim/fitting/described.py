@@ -1,0 +1,59 @@
+"""A model as it is saved: what the file said of each variable, and what its cases were like."""
+
+import numpy as np
+from msgspec import structs
+
+from discrim import limits
+from discrim.features import HUGE, Binned, Cases, Category, Number, Sample, Schema
+from discrim.features.answers import Answers
+from discrim.fitting.plan import Fit
+from discrim.fitting.study import Study
+from discrim.model import Model
+from discrim.model.record import Profile, Spread, Validated
+from discrim.tables.cells import label
+from discrim.validation import drift
+
+
+def described(fit: Fit, study: Study, subsample: Cases, validated: Validated | None) -> Model:
+    model, sample = fit.model, study.sample
+    entry = study.source.entry(sample.column)
+    *spreads, score_spread = drift.spreads(model, sample, subsample)
+    each = zip(model.schema.variables, spreads, strict=True)
+    schema = Schema(tuple(_variable(study, variable, spread) for variable, spread in each))
+    return structs.replace(
+        model,
+        schema=schema,
+        validated=validated,
+        group_title=entry.title,
+        group_codes={code: x for code, x in entry.labels.items() if x in model.groups},
+        spreads=tuple(spreads),
+        score_spread=score_spread,
+        profile=_profile(sample, schema),
+    )
+
+
+def _variable(study: Study, variable: Number | Category, spread: Spread) -> Number | Category:
+    source, name = study.source, variable.name
+    labels = source.entry(name).labels | variable.labels
+    missing = (*map(label, source.missing_in(name)), *variable.missing)
+    if isinstance(variable, Number) and (span := source.entry(name).missing_range):
+        low, high = np.clip(span, -HUGE / 2, HUGE / 2).tolist()  # SPSS has LO and HI
+        variable = structs.replace(variable, missing_range=(low, high))
+    open_ended = isinstance(variable, Binned) or not study.sample.screened
+    if isinstance(variable, Number) and not (open_ended or variable.scale):
+        variable = structs.replace(variable, limits=(spread.low, spread.high))
+    if isinstance(variable, Category) and variable.other is not None:  # rare levels stay unnamed
+        labels = {code: x for code, x in labels.items() if x in variable.levels or code in missing}
+    title = source.entry(name).title
+    return structs.replace(variable, title=title, missing=missing, labels=labels)
+
+
+def _profile(sample: Sample, schema: Schema) -> Profile:
+    answers, sizes = Answers.of(sample, schema), sample.counts[1]
+    cases = answers.weights**2 / np.maximum(answers.squared_weights, 1e-300)
+    enough = (answers.weights if sample.frequency_weights else cases) >= limits.DESCRIBED
+    means = [
+        tuple(float(f"{x:.4g}") if shown else None for x, shown in zip(*group, strict=True))
+        for group in zip(answers.means, enough, strict=True)
+    ]
+    return Profile(tuple((sizes / sizes.sum()).round(6).tolist()), tuple(means))
