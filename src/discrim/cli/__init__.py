@@ -41,9 +41,13 @@ def as_flag(name: str, value: object) -> str:
 
     >>> as_flag("missing_codes", None), as_flag("missing", "fill"), as_flag("stepwise", True)
     ('--missing-codes', '--missing fill', '--stepwise')
+    >>> print(as_flag("edges", "age: 25, 35"), as_flag("cutoff", 900.0))
+    --edges "age: 25, 35" --cutoff 900
     """
     flag = f"--{name.replace('_', '-')}"
-    return flag if value is None or value is True else f"{flag} {value}"
+    text = f"{value:.12g}" if isinstance(value, float) else str(value)
+    text = f'"{text}"' if " " in text else text
+    return flag if value is None or value is True else f"{flag} {text}"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

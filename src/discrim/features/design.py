@@ -74,7 +74,9 @@ class Design:
         for j, reason in sorted(self.dropped.items()):
             term = self.schema.terms[j]
             if term.variable not in used:
-                reasons[term.column] = reason
+                # Its unseen codes are constant, whatever became of the rest.
+                if reason != CONSTANT or term.column not in reasons:
+                    reasons[term.column] = reason
             elif term.label and self.whole.mean[j]:  # not the number itself, nor an unseen code
                 reasons[term.name] = reason
         return reasons

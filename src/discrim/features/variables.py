@@ -156,21 +156,33 @@ class Category(Variable, frozen=True, tag="category", kw_only=True):
 
 class Binned(Number, frozen=True, tag="binned", kw_only=True):
     """A number on a card. Its value is its bin: a range that starts at one of the `edges`, or
-    then a special code, or last a blank. A blank has a bin even if it is not an answer.
+    then a special code, or last a blank. A blank has a bin even if it is not an answer. If the
+    training values were all `whole`, a range that holds one of them is called by it.
     """
 
     edges: tuple[float, ...] = ()
+    whole: bool = False
     binned: ClassVar[bool] = True
 
     def terms(self, j: int) -> Iterator[Term]:
-        ranges = [_range(*ends) for ends in pairwise([-inf, *self.edges, inf])]
-        bins = [(label, label if self.edges else "is given") for label in ranges]
+        bins = [self._range(*ends) for ends in pairwise([-inf, *self.edges, inf])]
         if self.tick and len(self.edges) == 1:
             bins = [("not ticked", "is not ticked"), ("ticked", "is ticked")]
-        for code in (f"{code:.12g}" for code in self.special):
-            label = f"{code} ({self.labels[code]})" if code in self.labels else code
-            bins.append((label, f"is {label}"))
-        return _bins(j, self.name, bins)
+        return _bins(j, self.name, [*bins, *map(self._single, self.special)])
+
+    def _range(self, low: float, high: float) -> tuple[str, str]:
+        """A bin's label, and its phrase."""
+        if not self.edges:
+            return "any value", "is given"
+        if self.whole and high == low + 1 and low % 1 == 0:
+            return self._single(low)
+        label = f"{low:.15g} to under {high:.15g}" if low > -inf else f"under {high:.15g}"
+        return (label if high < inf else f"{low:.15g} or more",) * 2
+
+    def _single(self, x: float) -> tuple[str, str]:
+        code = f"{x:.12g}"
+        label = f"{code} ({self.labels[code]})" if code in self.labels else code
+        return label, f"is {label}"
 
     def value(self, ops: Algebra, code: Value, blank: Value, absent: Value) -> Value:
         position = ops.rank(code, self.edges)
@@ -208,12 +220,6 @@ class Grouped(Category, frozen=True, tag="grouped", kw_only=True):
 def _bins(j: int, name: str, bins: list[tuple[str, str]]) -> Iterator[Term]:
     for k, (label, phrase) in enumerate([*bins, (BLANK, "is blank")]):
         yield Bin(j, name, label, k, phrase)
-
-
-def _range(low: float, high: float) -> str:
-    if low == -inf:
-        return "any value" if high == inf else f"under {high:.15g}"
-    return f"{low:.15g} or more" if high == inf else f"{low:.15g} to under {high:.15g}"
 
 
 def _span(low: float, high: float) -> str:

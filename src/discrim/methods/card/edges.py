@@ -27,7 +27,8 @@ def candidate_edges(x: Vector, w: Vector, total: float) -> tuple[float, ...]:
     below, heavy = np.r_[0, mass.cumsum()], mass >= size * (1 - 1e-9)
     cuts = _cuts(below, heavy, size, least * (1 - 1e-9))[:MOST]
     # An edge may move a little to be rounder, unless it sets a heavy value apart.
-    leeway = least / 3 * ~(heavy[cuts] | heavy[cuts - 1])
+    gaps = np.diff(below[[0, *cuts, -1]])
+    leeway = np.minimum(gaps[:-1], gaps[1:]) * 0.4 * ~(heavy[cuts] | heavy[cuts - 1])
     low = np.searchsorted(below, below[cuts] - leeway) - 1
     high = np.searchsorted(below, below[cuts] + leeway, side="right") - 1
     return tuple(sorted(set(_roundest(values[low], values[high]))))

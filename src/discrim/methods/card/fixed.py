@@ -1,5 +1,6 @@
 """Edges that the analyst fixes by hand."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
@@ -27,6 +28,10 @@ def fixed_edges(given: Edges, sample: Sample) -> dict[str, tuple[float, ...]]:
         require(
             bool(name) and all(not isinstance(x, str) and isfinite(x) for x in edges),
             f"Cannot read the edges {text!r}. Write them as {option('edges', 'age: 25, 35, 50')}.",
+        )
+        require(
+            not re.search(r"\d,\d{3}\b.*, |, .*\d,\d{3}\b|\d,0\d\d", figures),
+            f"The edges {text!r} seem to have thousands separators. Write them without.",
         )
         try:
             name = find(name.strip(), sample.schema.names, "predictor")

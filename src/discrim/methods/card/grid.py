@@ -53,6 +53,12 @@ class Scale:
         return _is_tick(self.variable)
 
     @property
+    def neutral(self) -> Index:
+        """The blank and the special codes that are not apart. Only a condition gives them points."""
+        first = len(self.regular) if self.ordered else len(self.sizes) - 1
+        return np.setdiff1d(np.arange(first, len(self.sizes)), self.apart)
+
+    @property
     def nothing(self) -> Matrix:
         """The features of a variable that is not used."""
         return np.empty((len(self.sizes), 0))
@@ -136,7 +142,8 @@ class Grid:
                 continue
             x, plain = v.quantities(some.X[:, j]), structs.asdict(structs.replace(v, limits=None))
             edges = fixed.get(v.name) or candidate_edges(x, some.w, some.w.sum())
-            variables.append(Binned(**plain, edges=tuple(edges)))
+            whole = not np.nansum(x % 1)
+            variables.append(Binned(**plain, edges=tuple(edges), whole=whole))
         schema = Schema(tuple(variables))
         place = partial(_placed, schema, columns, sample.blanks)
         cases = sample.cases.lazily(place).held().persist()

@@ -10,6 +10,7 @@ from discrim.arrays import Vector, one_thread
 from discrim.errors import NoDiscriminantError, listed, option, require
 from discrim.features import Design, Sample, Schema
 from discrim.features.shortlist import Shortlist
+from discrim.features.terms import BLANK
 from discrim.methods.base import Coefficients, Estimate
 from discrim.methods.card import points, requirements
 from discrim.methods.card.derivation import Derivation, Solved
@@ -27,6 +28,7 @@ from discrim.model import Chain, Prediction, Rule
 from discrim.model.scorecard import Scaling
 
 NO_POINTS = "beside the others it earns no points that agree with its own bad rates"
+WRONG_WAY = "it earns no points that run the way that was asked for"
 TOO_MANY = "stronger variables fill the card"
 
 
@@ -84,7 +86,10 @@ class Card(Conditioned, Scaling, Shortlist):
         card = [Characteristic.of(scale, table) for scale, table in each if table.any()]
         if not card:
             raise self._no_card(solved.final)
-        used = _among(design, [x.variable.name for x in card], NO_POINTS)
+        grid, names = solved.final.program.grid, [x.variable.name for x in card]
+        ways = requirements.ways(self._directed(grid), grid)
+        free = [name for j, name in enumerate(grid.schema.names) if not ways.get(j)]
+        used = _among(_among(design, names + free, WRONG_WAY), names, NO_POINTS)
         estimate = CardEstimate(used, self._rule(design, card, solved), self, card, solved, design)
         return estimate.with_policy() if self.policy else estimate
 
@@ -96,7 +101,9 @@ class Card(Conditioned, Scaling, Shortlist):
     def derivation(self, grid: Grid) -> Derivation:
         directed = self._directed(grid)
         limits = Limits(self.bins, self.min_bin, requirements.ways(directed, grid))
-        conditions = [requirements.of_condition(*x, grid, self.factor) for x in directed]
+        # A cell with too few cases is not in the programme, so only whole points answer for it.
+        informed = (x for x in directed if not requirements.neutral_cells(x[0], grid))
+        conditions = [requirements.of_condition(*x, grid, self.factor) for x in informed]
         others = requirements.of_policy(self.policy, self.scorecard, grid) if self.policy else []
         good, favoured = grid.sample.position(self.scorecard), {*self.keep, *self.edges}
         return Derivation(grid, good, limits, conditions, others, self.penalty, favoured)
@@ -195,3 +202,9 @@ class CardEstimate(Estimate):
         ]
         if idle := [name for name in dict.fromkeys(asked) if name not in used]:
             yield f"An option names {listed(idle)}, which earned no points and is not on the card."
+        if tempting := [x.variable.name for x in self.card if x.rewards_a_blank]:
+            cap = option("constraints", f"{tempting[0]}[{BLANK}] <= 0")
+            yield (
+                f"A blank earns more than any answer in {listed(tempting)}, as such cases were "
+                f"seldom bad. If applicants can choose to leave it out, cap it with {cap}."
+            )

@@ -68,7 +68,9 @@ def obeying(
         steps, rises = np.diff(cells[order], axis=0), np.sign(np.diff(table[order]))
         require({j: steps[rises != 0] * rises[rises != 0, None]}, 1, 0)
         require({j: steps[rises == 0]} if scale.ordered else {}, 0, 0)
-        require({j: np.delete(cells, [*scale.regular, *scale.apart], axis=0)}, 0, 0)
+        named = np.vstack([x.rows[j] for x in requirements if j in x.rows]).any(axis=0)
+        free = [*scale.regular, *scale.apart, *scale.neutral[named[scale.neutral]]]
+        require({j: np.delete(cells, free, axis=0)}, 0, 0)
 
     from scipy.optimize import milp
 
@@ -112,10 +114,16 @@ class Characteristic:
             v = _regrouped(v, bins)
             bins.append(np.setdiff1d(np.arange(last), cells))
         bins.append(np.array([last]))
-        answers = last in scale.apart or scale.tick
+        answers = last in scale.apart or scale.tick or table[last]
         points = np.array([min(table[own], default=0) for own in bins])
         counts = np.array([scale.counts[:, own].sum(axis=1) for own in bins])
         return cls(structs.replace(v, missing_indicator=bool(answers)), points, counts)
+
+    @property
+    def rewards_a_blank(self) -> bool:
+        """Whether it beats every answer, where there are answers that differ."""
+        answers = self.points[:-1][self.counts[:-1].any(axis=1)]
+        return len(answers) > 1 and bool(self.points[-1] > answers.max())
 
     @property
     def mean(self) -> float:

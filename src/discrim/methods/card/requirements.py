@@ -9,6 +9,7 @@ import numpy as np
 
 from discrim import limits
 from discrim.arrays import Matrix
+from discrim.errors import require
 from discrim.features import Binned, Cases
 from discrim.features.keys import TRAIT
 from discrim.features.terms import BLANK
@@ -52,7 +53,9 @@ def ways(directed: Sequence[tuple[Condition, int]], grid: Grid) -> dict[int, int
         for (name, _), factor in condition.terms.items():
             if name in names:
                 own = way * condition.sign * int(np.sign(factor)) * is_sign(condition)
-                ways[names.index(name)] = ways.get(names.index(name)) or own
+                earlier = ways.get(names.index(name), 0)
+                require(earlier * own >= 0, f"{name!r} is told both to rise and to fall. Give one.")
+                ways[names.index(name)] = earlier or own
     return ways
 
 
@@ -70,6 +73,12 @@ def of_condition(condition: Condition, way: int, grid: Grid, unit: float | None)
             own = own - grid.scales[j].shares if unit and level else own  # points are from neutral
             rows[j] = rows.get(j, 0) + way * factor * own
     return Requirement(condition.text, rows, condition.sign, condition.bound / (unit or 1))
+
+
+def neutral_cells(condition: Condition, grid: Grid) -> bool:
+    """Whether it names a blank or a special code that had too few cases for points of its own."""
+    rows = of_condition(condition, 1, grid, None).rows
+    return any(own[:, grid.scales[j].neutral].any() for j, own in rows.items())
 
 
 def _weight(scale: Scale, level: str | None, each_step: bool) -> Matrix:
