@@ -14,6 +14,43 @@ ATTITUDES = np.array(
 )
 LOADINGS = np.kron(np.eye(4), [1.1, 0.9, -0.8, 0.6, 0.4, 0.2])
 NO_ANSWER = 9
+# Price, brands, novelty and time. In each six the third is reversed, and the last are the vaguest.
+WORDING = [
+    "I always look for the lowest price",
+    "I plan my shopping around special offers",
+    "I rarely check what things cost",
+    "I will go to a second shop to save a little",
+    "I keep to a weekly budget for food",
+    "I buy large packs when I have room for them",
+    "I buy the same brands year after year",
+    "A name I trust is worth paying more for",
+    "One brand is much like another to me",
+    "If my brand is sold out, I wait until it is back",
+    "I recommend my favourite brands to friends",
+    "I notice when a brand changes its packaging",
+    "I love trying products I have never seen before",
+    "I am usually the first of my friends to try something new",
+    "Unfamiliar food puts me off",
+    "I like to cook dishes from other countries",
+    "I read about food and drink for pleasure",
+    "I visit local markets when I am on holiday",
+    "I want to be in and out of the shop as fast as I can",
+    "I will pay extra for anything that saves me time",
+    "I enjoy taking my time in the aisles",
+    "I often buy meals that are ready to eat",
+    "I use whichever shop is on my way",
+    "I prefer the self-service checkout",
+]
+SCALE = {
+    1: "Strongly disagree",
+    2: "Disagree",
+    3: "Slightly disagree",
+    4: "Slightly agree",
+    5: "Agree",
+    6: "Strongly agree",
+    NO_ANSWER: "No answer",
+}
+TITLES = {"respondent": "Respondent number", "weight": "Sampling weight", "segment": "Shopper type"}
 
 
 def answers(rng, segment):
@@ -35,8 +72,8 @@ if __name__ == "__main__":
             segment=segment,
         ),
         HERE / "survey.sav",
-        variable_value_labels={"segment": SEGMENTS}
-        | {q: {1: "Disagree", 6: "Agree", NO_ANSWER: "No answer"} for q in questions.columns},
+        column_labels=dict(zip(questions.columns, WORDING, strict=True)) | TITLES,
+        variable_value_labels={"segment": SEGMENTS} | dict.fromkeys(questions.columns, SCALE),
         missing_ranges={q: [NO_ANSWER] for q in questions.columns},
         variable_measure={"segment": "nominal"} | dict.fromkeys(questions.columns, "scale"),
         row_compress=True,
