@@ -126,6 +126,45 @@ def test_a_flag_that_nearly_all_have_still_beats_a_blank():
     assert [row["Points"] for row in rows["flag"]][1:] == [1, 0]
 
 
+def test_blanks_that_come_together_do_not_offset_each_other_with_huge_points():
+    rng = np.random.default_rng(0)
+    x, kind = rng.normal(size=(2, 4000)), rng.choice(3, 4000, p=[0.8, 0.1, 0.1])
+    # Where only the first is blank loans are safe, and where both are they are poor.
+    odds = np.choose(kind, [1 + x.sum(axis=0) / 4, 4, 0.3])
+    good = rng.logistic(size=4000) < odds
+    a, b = np.where(kind > 0, np.nan, x[0]), np.where(kind > 1, np.nan, x[1])
+    analysis = card(pl.DataFrame({"a": a, "b": b, "group": np.where(good, "good", "bad")}))
+    *answers, blank = bins_of(analysis)["a"]
+    assert 0 < blank["Points"] <= max(row["Points"] for row in answers) + 1
+
+
+def test_a_blank_that_beats_every_answer_is_pointed_out_and_a_count_is_called_by_its_value():
+    rng = np.random.default_rng(0)
+    late = np.where(rng.random(4000) < 0.2, np.nan, rng.integers(0, 4, 4000))
+    good = rng.logistic(size=4000) < np.nan_to_num(2 - late, nan=4)
+    analysis = card(pl.DataFrame({"late": late, "group": np.where(good, "good", "bad")}))
+    labels = [row["Bin"] for row in bins_of(analysis)["late"]]
+    assert labels == ["under 1", "1", "2", "3 or more", "(blank)"]
+    assert "A blank earns more than any answer in 'late'" in analysis.warnings[0]
+
+
+def test_a_condition_can_price_a_blank_that_training_never_saw():
+    analysis = card(constraints="amount[(blank)] <= -10")
+    assert bins_of(analysis)["amount"][-1]["Points"] == -10
+    case = SMALL.drop("group").row(0, named=True) | {"amount": None}
+    assert analysis.model.classify(case)["note"] is None
+
+
+def test_a_variable_that_is_left_out_is_given_its_true_reason():
+    noise = np.random.default_rng(0).normal(size=len(SMALL))
+    table = SMALL.select("group", "income", "seniority", noise=noise)
+    reasons = card(table, lowers="good: seniority", special="-7", penalty=0.03).left_out
+    assert "the way that was asked for" in reasons["seniority"]
+    assert "earns no points" in reasons["noise"]
+    with pytest.raises(OptionError, match="'income' is told both to rise and to fall"):
+        card(table, raises="good: income", lowers="good: income")
+
+
 def test_each_special_code_has_points_of_its_own():
     path = FAULTS / "defaults/two_special_codes.csv"
     analysis = card(path, "status", special="-9999,-8888")

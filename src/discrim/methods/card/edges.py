@@ -13,7 +13,7 @@ def candidate_edges(x: Vector, w: Vector, total: float) -> tuple[float, ...]:
     A heavily tied value is a bin of its own, and the other cases are cut into equal counts.
 
     >>> candidate_edges(np.r_[np.zeros(880), np.arange(103, 343, 2)], np.ones(1000), 1000)
-    (100.0, 150.0, 240.0, 300.0)
+    (100.0, 150.0, 200.0, 300.0)
     """
     known = ~np.isnan(x)
     values, which = np.unique(x[known], return_inverse=True)

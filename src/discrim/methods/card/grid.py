@@ -54,7 +54,7 @@ class Scale:
 
     @property
     def neutral(self) -> Index:
-        """The blank and the special codes that are not apart. Only a condition gives them points."""
+        """The blank and the special codes that are not apart. Only a condition prices them."""
         first = len(self.regular) if self.ordered else len(self.sizes) - 1
         return np.setdiff1d(np.arange(first, len(self.sizes)), self.apart)
 

@@ -68,8 +68,8 @@ def obeying(
         steps, rises = np.diff(cells[order], axis=0), np.sign(np.diff(table[order]))
         require({j: steps[rises != 0] * rises[rises != 0, None]}, 1, 0)
         require({j: steps[rises == 0]} if scale.ordered else {}, 0, 0)
-        named = np.vstack([x.rows[j] for x in requirements if j in x.rows]).any(axis=0)
-        free = [*scale.regular, *scale.apart, *scale.neutral[named[scale.neutral]]]
+        named = np.vstack([x.rows[j] for x in requirements if j in x.rows]).nonzero()[1]
+        free = [*scale.regular, *scale.apart, *np.intersect1d(scale.neutral, named)]
         require({j: np.delete(cells, free, axis=0)}, 0, 0)
 
     from scipy.optimize import milp
