@@ -210,3 +210,13 @@ def test_options_in_other_words_are_refused(change):
     model = analyze(CODES.with_columns(shops=cells), "seg", validation="none").model
     with pytest.raises(DataError, match="'shops' never lists"):
         model.classify(CODES.with_columns(shops=cells.str.replace_many(change)))
+
+
+def test_an_answer_called_none_is_not_a_blank():
+    k = np.arange(90) % 3
+    table = pl.DataFrame(
+        {"pain": np.array(["None", "Mild", "Severe"])[k], "g": (k > 0) ^ (np.arange(90) < 20)}
+    )
+    model = analyze(table, "g", scale="None < Mild < Severe", validation="none").model
+    assert model.schema.variables[0].mean == 2
+    assert model.classify({"pain": "none"})["p_true"] == model.classify({"pain": 1})["p_true"]

@@ -114,7 +114,9 @@ class Column:
         return np.where(blank.to_numpy(), np.nan, np.where(percent, values / 100, values))
 
     def _blanks(self) -> list[str]:
-        return [*NO_NUMBER, *(code.strip().lower() for code in self.missing_codes)]
+        answers = {text.lower() for text in self.value_labels.values()}  # "None" may be one
+        usual = (text for text in NO_NUMBER if not text or text not in answers)
+        return [*usual, *(code.strip().lower() for code in self.missing_codes)]
 
     def labels(self, frame: pl.DataFrame) -> tuple[Index, list[str], bool]:
         """Each cell's position among the labels or −1, the labels, and whether any was padded."""
