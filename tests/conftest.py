@@ -2,7 +2,7 @@ import gc
 import os
 
 import pytest
-from helpers import Run
+from helpers import Run, program
 
 from discrim.cli import main
 
@@ -34,3 +34,14 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("DISCRIM_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"May not be skipped: {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=path, args=["--disable-background-networking"]
+        )

@@ -80,11 +80,12 @@ def export(model: Path, *, output: Target, **options: Any) -> None:
     model
         A model.json, or its folder.
     output
-        An .xlsx typing tool, or a .sql query.
+        An .xlsx or .html typing tool, a .js, .py or .sps script, a .tsv table or a .sql query.
     """
     protect([model_file(model)], [output])
     rule = load(model).filling(options.pop("fill", False))
-    export_model(rule, output, **options)
+    for note in export_model(rule, output, **options):
+        remark("Note", note)
     _state_standing(rule)
     remark("Saved", str(output))
 

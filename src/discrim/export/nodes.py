@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 Operator = Literal["+", "-", "*", "/", ">=", ">", "<", "=", "<>", "and", "or"]
 
@@ -34,6 +34,16 @@ class Step(Node, frozen=True):
     """The value of the program's step k."""
 
     k: int
+
+
+class Parameter(Node, frozen=True):
+    """Stands for one of a variable's own figures, in a function that several variables share."""
+
+    name: str
+
+    def __format__(self, _: str) -> str:
+        """Marks its place in a note."""
+        return f"\0{self.name}\0"
 
 
 class Weight(Node, frozen=True):
@@ -79,3 +89,10 @@ class Joined(Node, frozen=True):
     """Those of the texts that are not None, with semicolons between."""
 
     texts: tuple[Expression, ...]
+
+
+def parts(x: object) -> list[Node]:
+    """The nodes that this one is made of."""
+    fields = structs.astuple(x) if isinstance(x, Node) else ()
+    each = (part for field in fields for part in (field if isinstance(field, tuple) else [field]))
+    return [part for part in each if isinstance(part, Node)]

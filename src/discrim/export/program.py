@@ -8,9 +8,8 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any
 
-from msgspec import structs
-
 from discrim.arrays import Matrix, Vector
+from discrim.export import nodes
 from discrim.export.nodes import Binary, Call, Code, First, Joined, Node, Pick, Step, Weight, Where
 from discrim.features import Value, total
 from discrim.model import Model, Prediction
@@ -22,6 +21,7 @@ MOST_TERMS = 40  # in one sum or call, which keeps formulas short and expression
 class Program:
     """The algebra that writes steps down. `outputs` are the columns that `classify` adds.
 
+    Of the `notes`, those of `too_few` answers come before those on cells, and the `flags` after.
     A step's depth is 1 more than that of the deepest step that it uses.
     """
 
@@ -34,12 +34,14 @@ class Program:
         faults = [self.indicator(x) for x in (*model.faults(self, codes), *too_few)]
         self.scored = self.sum("unusable cells", faults) < 1
         self.prediction = Prediction(model.rule, F, self)
-        answers, notes = model.answers(self.prediction, codes, self.scored, too_few)
+        self.answers, self.notes = model.answers(self.prediction, codes, self.scored, too_few)
+        on_cells = sum(len([*model._on_cell(self, j, code)]) for j, code in enumerate(codes))
+        self.too_few, self.flags = self.notes[: len(too_few)], self.notes[len(too_few) + on_cells :]
         self.outputs: dict[str, Node] = {
             name: self.if_scored(Pick(x, tuple(labels)) if labels else x)
-            for name, (x, labels) in answers.items()
+            for name, (x, labels) in self.answers.items()
         }
-        said = [Where(note.applies, note.words + note.ending, None) for note in notes]
+        said = [Where(note.applies, note.words + note.ending, None) for note in self.notes]
         self.outputs["note"] = self._gathered(lambda texts: Joined(tuple(texts)), said, most=20)
 
     def if_scored(self, x: Value) -> Node:
@@ -80,8 +82,9 @@ class Program:
         return Step(len(self.steps) - 1)
 
     def _depth(self, x: object) -> int:
-        parts = structs.astuple(x) if isinstance(x, Node) else x if isinstance(x, tuple) else ()
-        return self.depths[x.k] if isinstance(x, Step) else max(map(self._depth, parts), default=0)
+        if isinstance(x, Step):
+            return self.depths[x.k]
+        return max(map(self._depth, nodes.parts(x)), default=0)
 
     def blank(self, code: Value) -> Node:
         return self.equal(code, BLANK)

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from functools import partial, reduce
 from itertools import groupby
 from typing import Any
-from unicodedata import normalize
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
@@ -18,7 +17,7 @@ from discrim.errors import ModelError, OptionError
 from discrim.export import nodes
 from discrim.export.dialects import DIALECTS, Dialect, Tree
 from discrim.export.program import BLANK, UNUSABLE, Program
-from discrim.export.vocabulary import Vocabulary, ticked
+from discrim.export.vocabulary import Vocabulary, spellings, ticked
 from discrim.features import HUGE, Category, Number
 from discrim.model.links import Squares
 from discrim.tables.cells import numeric
@@ -128,10 +127,10 @@ class _Emitter:
             unknown = self(UNUSABLE)
         else:
             usable, unknown = [], self._whole_number(cell, dict.fromkeys(blanks, BLANK) | codes)
-        text, spellings = self._compared(cell, blanks, known.blanks_in_any_case)
-        blank = exp.or_(cell.is_(exp.null()), text.isin(*(x for _, x in spellings)), copy=False)
-        text, spellings = self._compared(cell, list(codes), known.codes_in_any_case)
-        branches = [(x, self._code(codes[word])) for word, x in spellings]
+        text, forms = self._compared(cell, blanks, known.blanks_in_any_case)
+        blank = exp.or_(cell.is_(exp.null()), text.isin(*(x for _, x in forms)), copy=False)
+        text, forms = self._compared(cell, list(codes), known.codes_in_any_case)
+        branches = [(x, self._code(codes[word])) for word, x in forms]
         looked_up = _case(branches, unknown, text) if branches else unknown
         return _case([(blank, self(BLANK)), *usable], looked_up)
 
@@ -145,7 +144,7 @@ class _Emitter:
         )
         needles = (
             exp.Lower(this=self(x))
-            for x in _spellings(ticked(option), any_case=not option.isascii())
+            for x in spellings(ticked(option), any_case=not option.isascii())
         )
         # Unlike LIKE, REPLACE has no wildcards.
         return _case([(replaced(text, x, "").neq(text), self(1)) for x in needles], self(0))
@@ -162,7 +161,7 @@ class _Emitter:
             if word.isascii():
                 values.append((word, self(word.lower() if any_case else word)))
             else:
-                spelled = map(self, _spellings(word, any_case))
+                spelled = map(self, spellings(word, any_case))
                 values += [(word, exp.Lower(this=x) if any_case else x) for x in spelled]
         return exp.Lower(this=text) if any_case else text, values
 
@@ -223,17 +222,6 @@ class _Emitter:
         whole = reduce(lambda a, b: exp.DPipe(this=a, expression=b), marked)
         unmarked = exp.Substring(this=whole, start=self(3), length=self(4000))
         return exp.Nullif(this=unmarked, expression=self(""))
-
-
-def _spellings(word: str, any_case: bool) -> list[str]:
-    """The usual ways to write a word beyond ASCII, which is as far as some databases' LOWER goes.
-
-    >>> [x for x in _spellings("Peña", any_case=True) if len(x) == 4]
-    ['PEÑA', 'Peña', 'peña']
-    """
-    cases = [word, word.lower(), word.upper(), word.title(), word.capitalize()]
-    same = [x for x in cases if x.lower() == word.lower()] if any_case else [word]
-    return sorted({normalize(form, x) for x in same for form in ("NFC", "NFD")})
 
 
 def _grouped(node: Tree) -> Tree:

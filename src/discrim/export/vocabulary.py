@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import isfinite, isnan
+from unicodedata import normalize
 
 import polars as pl
 from msgspec import structs
@@ -15,6 +16,17 @@ from discrim.tables.ticks import options_in
 def ticked(option: str) -> str:
     """What a cell then contains, once it is in lower case, without spaces, and between commas."""
     return f",{''.join(options_in(option))},"
+
+
+def spellings(word: str, any_case: bool) -> list[str]:
+    """The usual ways to write a word beyond ASCII, which is as far as some engines' LOWER goes.
+
+    >>> [x for x in spellings("Peña", any_case=True) if len(x) == 4]
+    ['PEÑA', 'Peña', 'peña']
+    """
+    cases = [word, word.lower(), word.upper(), word.title(), word.capitalize()]
+    same = [x for x in cases if x.lower() == word.lower()] if any_case else [word]
+    return sorted({normalize(form, x) for x in same for form in ("NFC", "NFD")})
 
 
 @dataclass(frozen=True)

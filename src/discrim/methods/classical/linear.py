@@ -50,7 +50,10 @@ def linear_rule(design: Design, shrinkage: Shrinkage = 0) -> Rule:
         moments.m - moments.mean, whitener(covariance(moments, shrinkage)), design.priors
     )
     constants -= (moments.mean - origin) @ weights
-    return Rule(origin, weights, constants, Direct(), design.sample.costs)
+    # Only the differences matter: from the first of two groups, and otherwise from the mean.
+    functions = np.vstack([weights, constants])
+    functions -= functions[:, :1] if len(constants) == 2 else functions.mean(axis=1, keepdims=True)
+    return Rule(origin, functions[:-1], functions[-1], Direct(), design.sample.costs)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Any
 
@@ -33,15 +33,15 @@ class Dictionary:
         labels.pop(None, None)
         if column.dtype == pl.Boolean and column.count():
             labels = {0: "false", 1: "true"}
-        if _cut(title, TITLE) != title or any(_cut(x, LABEL) != x for x in labels.values()):
+        if cut(title, TITLE) != title or any(cut(x, LABEL) != x for x in labels.values()):
             self.shortened.append(field.name)
         missing, complete = _missing(entry, column)
         if not complete:
             self.undeclared.append(field.name)
         nominal = entry.nominal or column.dtype in (pl.String, pl.Boolean)
         parts = {
-            "column_labels": _cut(title, TITLE),
-            "variable_value_labels": {code: _cut(x, LABEL) for code, x in labels.items()},
+            "column_labels": cut(title, TITLE),
+            "variable_value_labels": {code: cut(x, LABEL) for code, x in labels.items()},
             "missing_ranges": missing,
             "variable_format": shown,
             "variable_measure": "ordinal" if entry.order else "nominal" if nominal else "scale",
@@ -60,16 +60,18 @@ class Dictionary:
         ]
 
 
-def legal_names(names: Sequence[str]) -> dict[str, str]:
+def legal_names(names: Sequence[str], others: Iterable[str] = ()) -> dict[str, str]:
     """A name that SPSS takes for each, distinct in any letter case. Legal names have first claim.
+
+    The `others` are in use already.
 
     >>> legal_names(["a b", "a_b", "A_B", "2nd", "by"])
     {'a_b': 'a_b', 'A_B': 'A_B_2', 'a b': 'a_b_3', '2nd': 'v2nd', 'by': 'vby'}
     """
-    taken, legal = set[str](), {}
+    taken, legal = {name.casefold() for name in others}, {}
     for name in sorted(names, key=lambda name: _legal(name) != name):
         stem = _legal(name)
-        numbered = (_cut(stem, NAME - len(f"_{k}")) + f"_{k}" for k in count(2))
+        numbered = (cut(stem, NAME - len(f"_{k}")) + f"_{k}" for k in count(2))
         legal[name] = stem
         while legal[name].casefold() in taken:
             legal[name] = next(numbered)
@@ -81,10 +83,10 @@ def _legal(name: str) -> str:
     name = re.sub(r"[^\w.@#$]+", "_", name)
     if not name[:1].isalpha() or name.lower() in RESERVED:
         name = f"v{name}"
-    return re.sub(r"\.$", "_", _cut(name, NAME))
+    return re.sub(r"\.$", "_", cut(name, NAME))
 
 
-def _cut(text: str, size: int) -> str:
+def cut(text: str, size: int) -> str:
     return text.encode()[:size].decode(errors="ignore")
 
 
