@@ -1,26 +1,30 @@
 """The commands that put a saved rule to work: classify and export."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import sys
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from discrim.cli.flags import Target, with_flags
-from discrim.cli.output import progress_bars, protect, remark
-from discrim.errors import DataError, counted
+from discrim.cli.output import Terminal, progress_bars, protect, remark, writing
+from discrim.errors import counted, option
 from discrim.export import TARGETS, export_model
 from discrim.model import Filling, Model, load
 from discrim.model.classify import classified, fields, renames
 from discrim.model.saved import model_file
+from discrim.model.scores import Scoring
+from discrim.model.tally import Tally
 from discrim.progress import tracked
+from discrim.report.cells import Count, Percent
+from discrim.report.table import Table
+from discrim.report.terminal import show
 from discrim.tables.files import Reading, open_table
 from discrim.tables.output import format_of
 
 
-@with_flags([Filling, Reading])
-def classify(model: Path, data: Path, *, output: Target, **options: Any) -> None:
+@with_flags([Scoring, Filling, Reading])
+def classify(
+    model: Path, data: Path, *, output: Target, weight: str | None = None, **options: Any
+) -> None:
     """
     Parameters
     ----------
@@ -30,19 +34,32 @@ def classify(model: Path, data: Path, *, output: Target, **options: Any) -> None
         The cases to assign.
     output
         A .csv, .tsv, .xlsx, .parquet or .sav file: the input's columns, then the answers.
+    weight
+        A column of weights or frequencies for the groups' sizes. It changes no case's answer.
     """
     protect([model_file(model), data], [output])
     kind = format_of(output)
-    rule, tally = load(model).filling(options.pop("fill", False)), _Tally()
+    rule = load(model).filling(options.pop("fill", False))
+    scores = rule.scoring(options.pop("scores", False))
     with progress_bars():
         source = open_table(data, Reading(**options), rule.schema.columns)
-        columns = fields(rule, source)
+        columns = fields(rule, source, scores)
+        tally = Tally(rule, source, kind.coded, scores, weight)
         kind.check(source, columns)
-        pieces = tracked(classified(rule, source, kind.coded), "Classifying", len(source.pieces))
-        changes = kind.save(columns, tally.counting(pieces), output)
+        pieces = classified(rule, source, kind.coded, scores)
+        pieces = tally.counting(tracked(pieces, "Classifying", len(source.pieces)))
+        changes = kind.save(columns, pieces, output)
+    if tally.assigned:
+        with writing(sys.stdout):
+            show(Terminal(), [_sizes(rule, tally)])
     for note in [*source.notes, *changes]:
         remark("Note", note)
-    for old, new in renames(rule, source.names).items():
+    if source.weight and weight is None:
+        how = option("weight", source.weight)
+        remark(
+            "Note", f"The file is weighted, but these sizes are not. To weight them, give {how}."
+        )
+    for old, new in renames(rule, source.names, scores).items():
         remark("Note", f"The input's column {old!r} is now {new!r}.")
     if tally.unscored:
         why = f"The note column says why; the first is: {tally.first_reason}."
@@ -53,23 +70,16 @@ def classify(model: Path, data: Path, *, output: Target, **options: Any) -> None
     remark("Saved", f"{output}, with {counted(tally.assigned, 'case')} assigned")
 
 
-@dataclass
-class _Tally:
-    assigned: int = 0
-    unscored: int = 0
-    flagged: int = 0
-    first_reason: str | None = None
-
-    def counting(self, frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-        for frame in frames:
-            reasons = frame["note"].filter(frame["predicted"].is_null())
-            self.assigned += len(frame) - len(reasons)
-            self.unscored += len(reasons)
-            self.flagged += frame["note"].count() - len(reasons)
-            self.first_reason = self.first_reason or next(iter(reasons), None)
-            yield frame
-        if not self.assigned + self.unscored:
-            raise DataError("The table has no cases: there are no rows below its header.")
+def _sizes(model: Model, tally: Tally) -> Table:
+    codes = {group: code for code, group in model.group_codes.items()}
+    columns: dict[str, Any] = {"Code": map(codes.get, model.groups)} if codes else {}
+    columns |= {"Group": model.groups, "Rows": map(Count, tally.rows)}
+    title = "Sizes of the groups"
+    if tally.weight is not None:
+        columns["Weighted"] = map(Count, tally.weights)
+        title += f", weighted by {tally.weight}"
+    shares = map(Percent, tally.weights / tally.weights.sum())
+    return Table.by_column(title, "Of the rows that got a group.", columns | {"Share": shares})
 
 
 @with_flags([Filling, *TARGETS.values()])

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from msgspec import structs
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -15,8 +16,8 @@ from discrim.errors import DataError, DiscrimWarning, listed, option, require
 from discrim.estimators import inputs
 from discrim.features import HUGE, Category, PriorsAndCosts, Sample
 from discrim.fitting import Fit, Plan
+from discrim.fitting.described import discriminant_scores
 from discrim.methods import Method
-from discrim.model import Model
 from discrim.model.classify import predict_all
 from discrim.model.rule import TIE, Prediction
 from discrim.report import sentences
@@ -96,7 +97,8 @@ class Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         remarks = [*sentences.left_out(fit.design.reasons), *sentences.on_the_rule(fit)]
         for remark in [*remarks, *wild_warnings(fit.design)]:
             warnings.warn(remark, DiscrimWarning, stacklevel=3)
-        self.model_, self.variables_, self.priors_ = fit.model, fit.variables, fit.design.priors
+        self.model_ = structs.replace(fit.model, scores=discriminant_scores(fit))
+        self.variables_, self.priors_ = fit.variables, fit.design.priors
         self.classes_ = classes[[label in fit.model.groups for label in inputs.labels_of(classes)]]
         self._inputs, shares = sample.schema, fit.estimate.importance
         columns = column_names(X) if self._by_name else sample.schema.names
@@ -135,11 +137,9 @@ class Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         column = y.name if isinstance(getattr(y, "name", None), str) else "group"
         return replace(sample, order=inputs.order_of(y, sample.groups), column=column), classes
 
-    def _predict(
-        self, X: Any, step: Callable[[Prediction], Matrix], model: Model | None = None
-    ) -> Matrix:
+    def _predict(self, X: Any, step: Callable[[Prediction], Matrix]) -> Matrix:
         check_is_fitted(self)
-        model = model or self.model_
+        model = self.model_
         if self._by_name and is_frame(X):
             return predict_all(model, from_frame(X), step)
         if any(isinstance(variable, Category) for variable in model.schema.variables):

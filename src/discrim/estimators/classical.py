@@ -7,10 +7,9 @@ from sklearn.utils.validation import check_is_fitted
 from discrim.arrays import Matrix
 from discrim.estimators.base import Discriminant
 from discrim.features.priors import Costs, Priors
-from discrim.fitting.plan import Fit, model_of
-from discrim.methods import Estimate, Linear, Quadratic
+from discrim.fitting.plan import Fit
+from discrim.methods import Linear, Quadratic
 from discrim.methods.classical.linear import Shrinkage
-from discrim.model import Direct, Rule
 from discrim.selection.stepwise import Stepwise
 
 
@@ -67,16 +66,13 @@ class LinearDiscriminant(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Cla
         self.eigenvalues_, self.centroids_ = axes.eigenvalues, axes.centroids
         self.scalings_ = np.zeros((len(design.schema.terms), len(axes.constants)))
         self.scalings_[design.columns] = axes.raw
-        constants = (design.origin - design.moments.mean) @ axes.raw
-        self._axes = model_of(
-            Estimate(design, Rule(design.origin, axes.raw, constants, Direct())), "canonical"
-        )
-        self._n_features_out = len(constants)
+        self._n_features_out = len(axes.constants)
 
     def transform(self, X: object) -> Matrix:
         """Canonical scores, with mean 0 and pooled variance 1 in the training cases."""
         check_is_fitted(self)
-        return self._predict(X, lambda rows: np.transpose(rows.scores), self._axes)
+        assert self.model_.scores
+        return self._predict(X, self.model_.scores.of)
 
 
 class QuadraticDiscriminant(_Classical):

@@ -4,12 +4,14 @@ import numpy as np
 from msgspec import structs
 
 from discrim import limits
+from discrim.arrays import Matrix
 from discrim.features import HUGE, Binned, Cases, Category, Number, Sample, Schema
 from discrim.features.answers import Answers
 from discrim.fitting.plan import Fit
 from discrim.fitting.study import Study
 from discrim.model import Model
 from discrim.model.record import Profile, Spread, Validated
+from discrim.model.scores import Scores
 from discrim.tables.cells import label
 from discrim.validation import drift
 
@@ -29,7 +31,26 @@ def described(fit: Fit, study: Study, subsample: Cases, validated: Validated | N
         spreads=tuple(spreads),
         score_spread=score_spread,
         profile=_profile(sample, schema),
+        scores=discriminant_scores(fit),
     )
+
+
+def discriminant_scores(fit: Fit) -> Scores | None:
+    """Those whose coefficients the tables show: the canonical functions, or else the weights."""
+    estimate, design, origin = fit.estimate, fit.design, fit.model.rule.origin
+
+    def over_terms(rows: Matrix) -> Matrix:
+        every = np.zeros((len(design.schema.terms), *rows.shape[1:]))
+        every[design.columns] = rows
+        return every[design.retained]
+
+    if "canonical" in estimate.tables:
+        weights, mean = over_terms(estimate.canonical.raw), over_terms(design.moments.mean)
+        return Scores(tuple(estimate.canonical.names), weights, (origin - mean) @ weights)
+    if linear := estimate.coefficients:
+        weights = over_terms(linear.weights)
+        return Scores(tuple(linear.names), weights, linear.constants + origin @ weights)
+    return None
 
 
 def _variable(study: Study, variable: Number | Category, spread: Spread) -> Number | Category:

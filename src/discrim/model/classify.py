@@ -14,6 +14,7 @@ from discrim.errors import DataError, folded
 from discrim.features import ARRAYS, Reader
 from discrim.model.classifier import Classifier, Note
 from discrim.model.rule import Prediction
+from discrim.model.scores import Scores
 from discrim.tables import cells
 from discrim.tables.codebook import Entry
 from discrim.tables.output import Field
@@ -41,27 +42,30 @@ def predict_all(model: Classifier, source: Source, step: Callable[[Prediction], 
     return np.concatenate(pieces)
 
 
-def renames(model: Classifier, names: list[str]) -> dict[str, str]:
+def renames(model: Classifier, names: list[str], scores: Scores | None = None) -> dict[str, str]:
     """New names for the input's columns that the output would otherwise overwrite."""
-    taken, new = {folded(name) for name in [*names, *model.added_columns]}, {}
-    for name in set(names) & set(model.added_columns):
+    added = [*model.added_columns, *(scores.columns if scores else ())]
+    taken, new = {folded(name) for name in [*names, *added]}, {}
+    for name in set(names) & set(added):
         new[name] = f"input_{name}"
         while folded(new[name]) in taken:
             new[name] = f"input_{new[name]}"
     return new
 
 
-def classified(model: Classifier, source: Source, coded: bool = False) -> Iterator[pl.DataFrame]:
-    """The source's pieces with the answers beside them.
+def classified(
+    model: Classifier, source: Source, coded: bool = False, scores: Scores | None = None
+) -> Iterator[pl.DataFrame]:
+    """The source's pieces with the answers, and any `scores`, beside them.
 
     Categories and groups are shown by label, or if `coded` by the codes that `fields` explains.
     """
-    read, moved = Reader.of(model.schema, source), renames(model, source.names)
+    read, moved = Reader.of(model.schema, source), renames(model, source.names, scores)
     shown = {name: x.labels for name, x in source.codebook.items() if x.nominal and x.labels}
     codes = {group: code for code, group in group_codes(model).items()}
 
     def extend(frame: pl.DataFrame) -> pl.DataFrame:
-        answers = _answers(model, read, frame)
+        answers = _answers(model, read, frame, scores)
         if coded:
             answers = answers.with_columns(pl.col("predicted").replace(codes))
         else:
@@ -86,9 +90,9 @@ def group_codes(model: Classifier) -> dict[str, str]:
     return {own.get(group, group): group for group in model.groups}
 
 
-def fields(model: Classifier, source: Source) -> list[Field]:
+def fields(model: Classifier, source: Source, scores: Scores | None = None) -> list[Field]:
     """What is known of each column that `classified` gives."""
-    moved = renames(model, source.names)
+    moved = renames(model, source.names, scores)
     decimal = source.decimal or ("," if source.continental else ".")
     given = [
         Field(
@@ -99,24 +103,28 @@ def fields(model: Classifier, source: Source) -> list[Field]:
         )
         for name in source.names
     ]
-    predicted, *others = model.added_columns
+    predicted, *others, note = model.added_columns
     groups = Entry("Predicted group", group_codes(model), nominal=True)
     added = [Field(name, fixed=True) for name in others]
-    return [*given, Field(predicted, groups, ".", fixed=True), *added]
+    if scores:
+        added += [Field(name, Entry(title), fixed=True) for name, title in scores.columns.items()]
+    return [*given, Field(predicted, groups, ".", fixed=True), *added, Field(note, fixed=True)]
 
 
-def classify_frame(model: Classifier, data: Any, partition: bool = False) -> Any:
+def classify_frame(
+    model: Classifier, data: Any, scores: Scores | None = None, partition: bool = False
+) -> Any:
     """A frame of the same library as `data`.
 
     Pandas infers a type from the cells, but each `partition` of a Dask frame needs the same types.
     """
     if is_dask(data):
-        each = partial(classify_frame, model, partition=True)
+        each = partial(classify_frame, model, scores=scores, partition=True)
         return data.map_partitions(each, meta=each(data._meta))
     source = from_frame(data)
     read = Reader.of(model.schema, source)
-    answers = pl.concat(source.pieces.each(partial(_answers, model, read)))
-    frame = nw.from_native(data, eager_only=True).rename(renames(model, source.names))
+    answers = pl.concat(source.pieces.each(partial(_answers, model, read, scores=scores)))
+    frame = nw.from_native(data, eager_only=True).rename(renames(model, source.names, scores))
     if frame.implementation.is_pandas_like():
         table = frame.to_native().assign(**{c.name: c.to_numpy() for c in answers})
         types = {c.name: "string" for c in answers if c.dtype == pl.String}
@@ -126,7 +134,9 @@ def classify_frame(model: Classifier, data: Any, partition: bool = False) -> Any
     return nw.concat([frame, series], how="horizontal").to_native()
 
 
-def _answers(model: Classifier, read: Reader, frame: pl.DataFrame) -> pl.DataFrame:
+def _answers(
+    model: Classifier, read: Reader, frame: pl.DataFrame, scores: Scores | None = None
+) -> pl.DataFrame:
     X = read(frame)
     prediction, scored = model.score(X)
     codes = list(X.T)
@@ -139,6 +149,8 @@ def _answers(model: Classifier, read: Reader, frame: pl.DataFrame) -> pl.DataFra
             for name, (x, labels) in answers.items()
         }
     )
+    if scores:
+        table = table.hstack(list(map(pl.Series, scores.columns, scores.of(prediction).T)))
     if not scored.all():
         table = table.select(pl.when(pl.Series(scored)).then(pl.all()).name.keep())
 

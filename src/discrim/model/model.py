@@ -9,12 +9,13 @@ import numpy as np
 import polars as pl
 
 from discrim.arrays import Matrix, Vector
-from discrim.errors import DataError, counted, listed
+from discrim.errors import DataError, ModelError, counted, listed, option
 from discrim.keywords import checked
 from discrim.model.classifier import Classifier
 from discrim.model.classify import classified, classify_frame, predict_all
 from discrim.model.links import Chain, Pairwise
 from discrim.model.record import Profile, Spread, Validated
+from discrim.model.scores import Scores, Scoring
 from discrim.options import Options
 from discrim.tables import Reading, open_table, replacing
 
@@ -37,6 +38,7 @@ class Model(Classifier, frozen=True, eq=False, kw_only=True):
     `costs` are those by which errors are reported, and `interest` is the position of the group
     of interest. `score_spread` describes the scores of the training cases. If the groups' shares of
     the `population` were stated, the spreads and the validated figures are at those shares.
+    `scores` gives the discriminant scores, which play no part in assigning a case.
     """
 
     method: str
@@ -48,24 +50,28 @@ class Model(Classifier, frozen=True, eq=False, kw_only=True):
     interest: int | None = None
     score_spread: Spread | None = None
     profile: Profile | None = None
+    scores: Scores | None = None
 
-    def classify(self, data: Any, *, fill: bool = False, **reading: Any) -> Any:
+    def classify(
+        self, data: Any, *, fill: bool = False, scores: bool = False, **reading: Any
+    ) -> Any:
         """The cases with `predicted`, `p_LABEL` for each group, and `note`.
 
         A frame gives a frame of its own kind, and a file's path a polars frame. One case as a
         dict gives a dict. A row that cannot be scored gets no group, and its note says why.
+        With `scores`, the discriminant scores are added as `score_1`, `score_2` and so on.
         A file takes the options of `Reading`, such as `rename`.
         """
-        model = self.filling(fill)
+        model, wanted = self.filling(fill), self.scoring(scores)
         how = Reading(**checked(reading, [Reading]))
         if isinstance(data, str | Path):
             source = open_table(data, how, self.schema.columns)
-            return pl.concat(classified(model, source), how="vertical_relaxed")
+            return pl.concat(classified(model, source, scores=wanted), how="vertical_relaxed")
         how.refuse(how.names(), "is for reading a file. Leave it out.")
         if isinstance(data, Mapping):
-            answers = classify_frame(model, _table(data)).row(0, named=True)
+            answers = classify_frame(model, _table(data), wanted).row(0, named=True)
             return {**data, **answers}
-        return classify_frame(model, data)
+        return classify_frame(model, data, wanted)
 
     def predict(self, data: Any) -> Vector:
         """Each row's group as text. Raises if a row cannot be scored."""
@@ -80,6 +86,23 @@ class Model(Classifier, frozen=True, eq=False, kw_only=True):
     def filling(self, fill: bool = True) -> "Model":
         """The same model, with blanks filled in by typical values."""
         return msgspec.structs.replace(self, fill=True) if Filling(fill=fill).fill else self
+
+    def scoring(self, scores: bool) -> Scores | None:
+        """The discriminant scores if they are asked for, provided that the model has them."""
+        if not Scoring(scores=scores).scores:
+            return None
+        if self.scores:
+            return self.scores
+        if any(variable.binned for variable in self.schema.variables):
+            given = "its points" if self.scorecard else "the log-odds of its probabilities"
+            raise ModelError(
+                f"A binned card has no score but {given}, which are always given. Leave out "
+                f"{option('scores')}."
+            )
+        raise ModelError(
+            "This model was saved without the coefficients of its discriminant scores. Fit it "
+            f"again, or leave out {option('scores')}."
+        )
 
     @property
     def score_names(self) -> list[str]:

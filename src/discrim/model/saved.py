@@ -110,6 +110,11 @@ def _check(model: Model) -> None:
             len(model.profile.shares) == g
             and list(map(len, model.profile.means)) == [len(items(model.schema))] * g
         ),
+        "discriminant scores": (scores := model.scores) is None
+        or (
+            scores.weights.shape == (p, len(scores.names))
+            and scores.constants.shape == (len(scores.names),) != (0,)
+        ),
         "scorecard": card is None
         or (
             isinstance(link, Direct | Chain)

@@ -81,6 +81,21 @@ class Canonical:
         return cls(roots[:count] ** 2, raw, -moments.mean @ raw, raw * sd, cov @ raw / sd, d @ raw)
 
     @property
+    def names(self) -> list[str]:
+        return [f"Function {k + 1}" for k in range(len(self.eigenvalues))]
+
+    def loadings(self, squares: Matrix, floor: Matrix) -> Matrix:
+        """Each variable's correlation with each function, by these sums of squares and products.
+
+        It is NaN where either varies by no more than under the sums `floor`, which are rounding.
+        """
+        own, least = (
+            (S.diagonal(), (self.raw * (S @ self.raw)).sum(axis=0)) for S in (squares, floor)
+        )
+        x, score = (np.where(a > b, a, np.nan) for a, b in zip(own, least, strict=True))
+        return np.asarray(squares @ self.raw / np.sqrt(np.outer(x, score)))
+
+    @property
     def correlations(self) -> Vector:
         return np.asarray(np.sqrt(self.eigenvalues / (1 + self.eigenvalues)))
 
