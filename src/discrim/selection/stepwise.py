@@ -91,13 +91,15 @@ class Step:
 class Selection:
     """`design` has the chosen `variables` alone. They are listed in order of entry.
 
-    The `barred` variables were strong enough to enter, but for the tolerance.
+    The `barred` variables were strong enough to enter, but for the tolerance. `candidates` is
+    the design that they were all chosen from.
     """
 
     design: Design
     variables: list[str]
     steps: list[Step]
     barred: list[str]
+    candidates: Design
 
 
 def select(design: Design, how: Stepwise) -> Selection:
@@ -154,9 +156,9 @@ def select(design: Design, how: Stepwise) -> Selection:
     barred = [names[v] for v in np.flatnonzero(outside & (strength(tests) >= enter))]
     if not order:
         raise _none_entered(tests[:, outside])
-    design = design.using(names[v] for v in sorted(order))
-    # Two variables may share their blanks.
-    return Selection(design.independent(design.moments.W), [names[v] for v in order], steps, barred)
+    chosen = design.using(names[v] for v in sorted(order))
+    chosen = chosen.independent(chosen.moments.W)  # two variables may share their blanks
+    return Selection(chosen, [names[v] for v in order], steps, barred, design)
 
 
 def _p_values(tests: Matrix) -> Vector:

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from discrim.arrays import Mask, Matrix
+from discrim.arrays import Index, Mask, Matrix, Vector
 from discrim.distributions import rao_f
 from discrim.features.design import TOLERANCE, Design, dependent
 
@@ -59,10 +59,34 @@ class Sweeper:
             block = self.whole[v][W.diagonal()[self.whole[v]] >= TOLERANCE]
             block = block[~dependent(W[np.ix_(block, block)], TOLERANCE)]
             self.blocks[v], self.sizes[v] = block, len(block)
-            own, b = np.linalg.inv(W[np.ix_(block, block)]), slopes[:, block]
-            inflation = np.r_[own.diagonal(), inverse + (b @ own * b).sum(axis=1)]
-            fine[v] = 0 < len(block) <= spare and inflation.max() <= 1 / tolerance
+            fine[v] = 0 < len(block) <= spare and self._inflation(block).max() <= 1 / tolerance
         return fine
+
+    def _inflation(self, block: Index) -> Vector:
+        """One over the tolerance, were these features to enter: theirs, then of those inside."""
+        W = self.S[0]
+        own, b = np.linalg.inv(W[np.ix_(block, block)]), W[np.ix_(self.swept, block)]
+        return np.concatenate(
+            [own.diagonal(), (b @ own * b).sum(axis=1) - W.diagonal()[self.swept]]
+        )
+
+    def tolerances(self, v: int) -> tuple[float, float]:
+        """Variable v's own tolerance, and the least of any, with v inside.
+
+        That of a variable with several features is the least of theirs.
+        """
+        block, diagonal = self.blocks[v], self.S[0].diagonal()
+        if self.inside[v]:
+            return -1 / diagonal[block].min(), -1 / diagonal[self.swept].min()
+        if not len(block) or diagonal[block].min() < 1e-12:
+            return 0, 0
+        inflation = self._inflation(block)
+        return 1 / inflation[: len(block)].max(), 1 / inflation.max()
+
+    def toggled(self, v: int) -> float:
+        """What Wilks' lambda would be if variable v entered, or left."""
+        w, t = np.linalg.slogdet(self.S[:, self.blocks[v][:, None], self.blocks[v]])[1]
+        return self.wilks * float(np.exp(w - t))
 
     def partial(self, which: Mask) -> Matrix:
         """(F, df1, df2) for each of these variables, given the others inside. Shape (3, all)."""
