@@ -81,10 +81,12 @@ class ClassicalEstimate(Estimate):
 
     @property
     def tables(self) -> Sequence[str]:
-        functions = "eigenvalues", "canonical", "standardized", "structure", "centroids"
+        matrices = "covariances", "correlations", "separate_covariances", "total_covariances"
+        functions = "eigenvalues", "canonical", "standardized"
+        structures = "structure", "total_structure", "between_structure"
+        tests = "wilks", "box_m", "log_determinants", "normality", "distances"
         # The tests' distributions do not hold for a shrunken covariance.
-        tests = () if self.shrinkage else ("wilks", "box_m", "log_determinants", "distances")
-        return "covariances", "correlations", *functions, *tests
+        return *matrices, *functions, *structures, "centroids", *(() if self.shrinkage else tests)
 
     @property
     def regularized(self) -> bool:

@@ -38,6 +38,12 @@ def bartlett(canonical: Canonical, moments: Moments) -> list[Test]:
     ]
 
 
+def rao_by_function(canonical: Canonical, moments: Moments) -> list[Test]:
+    """The same hypotheses by Rao's F."""
+    g, p = moments.m.shape
+    return [rao(wilks, p - k, g - 1 - k, moments.dof) for k, wilks in enumerate(canonical.wilks)]
+
+
 def distances(design: Design) -> dict[tuple[int, int], tuple[float, Test]]:
     """Mahalanobis D² between each two groups, and its F."""
     moments, effective = design.moments, design.effective

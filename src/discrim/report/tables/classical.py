@@ -4,16 +4,19 @@ from typing import Any
 
 import numpy as np
 
+from discrim.arrays import Matrix
 from discrim.distributions import Test
 from discrim.features import Design
 from discrim.methods.classical import significance
 from discrim.methods.classical.importance import origin_free_shares, smith_importance
-from discrim.methods.classical.linear import Canonical, covariance
+from discrim.methods.classical.linear import covariance
+from discrim.methods.classical.normality import mardia_by_group
 from discrim.methods.lda import ClassicalEstimate, LinearEstimate
 from discrim.report.cells import Count, Percent, PValue
 from discrim.report.table import Table, labelled
 
 F_COLUMNS = ["F", "df1", "df2", "p"]
+MOST_COVARIANCES = 250_000  # cells of a table that the pooled matrix does not already give
 
 
 def test_cells(test: Test) -> list[float]:
@@ -66,6 +69,63 @@ def correlations(estimate: ClassicalEstimate) -> Table:
     return Table.by_variable("Pooled correlations", guide, names, names, R)
 
 
+def separate_covariances(estimate: ClassicalEstimate) -> Table:
+    title, design = "Separate covariances", estimate.design
+    names, groups = design.names, design.sample.groups
+    if len(groups) * len(names) ** 2 > MOST_COVARIANCES:
+        return _too_large(title)
+    moments = design.per_group_moments
+    return Table.of(
+        title,
+        "Each group's own, divided by its cases less one. A group of one or two is left out.",
+        ["Group", "Variable", *names],
+        (
+            [label, *row]
+            for label, n, S in zip(groups, moments.n, moments.S, strict=True)
+            if n > 2  # or they give someone's own values away
+            for row in labelled(names, S / (n - 1))
+        ),
+    )
+
+
+def total_covariances(estimate: ClassicalEstimate) -> Table:
+    title, names, moments = "Total covariances", estimate.design.names, estimate.design.moments
+    if len(names) ** 2 > MOST_COVARIANCES:
+        return _too_large(title)
+    guide = "Over all cases, whatever their group, divided by the number of cases less one."
+    return Table.by_variable(title, guide, names, names, moments.T / (moments.total - 1))
+
+
+def _too_large(title: str) -> Table:
+    guide = f"Left out, as it would have over {MOST_COVARIANCES:,} cells. Use fewer variables."
+    return Table.of(title, guide, ["Variable"], [])
+
+
+def normality(estimate: ClassicalEstimate) -> Table:
+    tests, share = mardia_by_group(estimate.design)
+    guide = (
+        "Mardia's tests on the numbers, less their group's means. A small p says that they are not "
+        "normal, as ratings seldom are. The rule may still assign well, so let validation decide."
+        if tests
+        else "There is no test, as there are no numbers, or too few cases for them."
+    )
+    guide += f" They use a random {share * 100:.2g}% of the rows." * (share < 1)
+    guide += " Sampling weights play no part." * (not estimate.design.sample.frequency_weights)
+    return Table.of(
+        "Multivariate normality",
+        guide,
+        ["Group", "Cases", "Skewness", "χ²", "df", "p", "Kurtosis", "If normal", "z", "p of z"],
+        (
+            [
+                *("(pooled)" if label is None else label, Count(x.n)),
+                *(x.skewness, *test_cells(x.of_skewness)),
+                *(x.kurtosis, x.normal_kurtosis, *test_cells(x.of_kurtosis)),
+            ]
+            for label, x in tests.items()
+        ),
+    )
+
+
 def box_m(estimate: ClassicalEstimate) -> Table:
     box = estimate.box_m
     guide = (
@@ -94,7 +154,7 @@ def log_determinants(estimate: ClassicalEstimate) -> Table:
 def eigenvalues(estimate: ClassicalEstimate) -> Table:
     axes = estimate.canonical
     shares = axes.eigenvalues / (axes.eigenvalues.sum() or 1)
-    columns: dict[str, Any] = {"Function": _functions(axes), "Eigenvalue": axes.eigenvalues}
+    columns: dict[str, Any] = {"Function": axes.names, "Eigenvalue": axes.eigenvalues}
     columns |= {"Share": map(Percent, shares), "Cumulative": map(Percent, shares.cumsum())}
     guide = "How much of the separation each canonical function carries."
     return Table.by_column(
@@ -105,42 +165,53 @@ def eigenvalues(estimate: ClassicalEstimate) -> Table:
 def wilks(estimate: ClassicalEstimate) -> Table:
     design, axes = estimate.design, estimate.canonical
     moments, last = design.effective, len(axes.eigenvalues)
-    (g, p), tests = moments.m.shape, significance.bartlett(axes, moments)
-    overall = test_cells(significance.rao(axes.wilks[0], p, g - 1, moments.dof))
     names = [f"{k} to {last}" if k < last else str(last) for k in range(1, last + 1)]
-    rows = enumerate(zip(names, axes.wilks, tests, strict=True))
+    tests = significance.bartlett(axes, moments), significance.rao_by_function(axes, moments)
     return Table.of(
         "Wilks' lambda",
-        "Whether these functions together separate the groups; the first row tests the whole rule, "
-        "also by Rao's F.",
+        "Whether these functions together separate the groups, by Bartlett's χ² and by Rao's F. "
+        "The first row tests the whole rule.",
         ["Functions", "Wilks' lambda", "χ²", "df", "p", "Rao's F", "df1", "df2", "p of F"],
-        ([name, x, *test_cells(t), *([None] * 4 if k else overall)] for k, (name, x, t) in rows),
+        (
+            [name, x, *test_cells(chi_square), *test_cells(F)]
+            for name, x, chi_square, F in zip(names, axes.wilks, *tests, strict=True)
+        ),
     )
-
-
-def _functions(axes: Canonical) -> list[str]:
-    return [f"Function {k + 1}" for k in range(len(axes.eigenvalues))]
 
 
 def canonical(estimate: ClassicalEstimate) -> Table:
     names, axes = estimate.design.names, estimate.canonical
     guide = "In the variables' own units: multiply, add up and add the constant to get a score."
     rows = [*axes.raw, axes.constants]
-    return Table.by_variable("Canonical coefficients", guide, names, _functions(axes), rows)
+    return Table.by_variable("Canonical coefficients", guide, names, axes.names, rows)
 
 
 def standardized(estimate: ClassicalEstimate) -> Table:
     title, axes = "Standardised canonical coefficients", estimate.canonical
     guide = "Per standard deviation within groups, so their sizes can be compared."
-    return Table.by_variable(
-        title, guide, estimate.design.names, _functions(axes), axes.standardized
-    )
+    return Table.by_variable(title, guide, estimate.design.names, axes.names, axes.standardized)
 
 
 def structure(estimate: ClassicalEstimate) -> Table:
     names, axes = estimate.design.names, estimate.canonical
     guide = "Each variable's correlation with each function, within groups. It helps to name them."
-    return Table.by_variable("Structure matrix", guide, names, _functions(axes), axes.structure)
+    return Table.by_variable("Structure matrix", guide, names, axes.names, axes.structure)
+
+
+def total_structure(estimate: ClassicalEstimate) -> Table:
+    guide = "Each variable's correlation with each function over all cases, whatever their group."
+    return _loadings("Total structure", guide, estimate, estimate.design.moments.T)
+
+
+def between_structure(estimate: ClassicalEstimate) -> Table:
+    guide = "The correlation of the groups' means with their centroids, weighted by group size."
+    return _loadings("Between structure", guide, estimate, estimate.design.moments.B)
+
+
+def _loadings(title: str, guide: str, estimate: ClassicalEstimate, squares: Matrix) -> Table:
+    design, axes = estimate.design, estimate.canonical
+    loadings = axes.loadings(squares, floor=1e-14 * design.moments.T)
+    return Table.by_variable(title, guide, design.names, axes.names, loadings)
 
 
 def centroids(estimate: ClassicalEstimate) -> Table:
@@ -151,7 +222,7 @@ def centroids(estimate: ClassicalEstimate) -> Table:
         cutoff, prior_odds = estimate.rule.cutoff(1), np.log(design.priors[1] / design.priors[0])
         rows.append(["(cutting score)", (low + high) / 2 + (cutoff - prior_odds) / (high - low)])
         guide += " The cutting score divides the two, allowing for priors and costs."
-    return Table.of("Group centroids", guide, ["Group", *_functions(axes)], rows)
+    return Table.of("Group centroids", guide, ["Group", *axes.names], rows)
 
 
 def classification(estimate: LinearEstimate) -> Table:
