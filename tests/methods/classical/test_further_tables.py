@@ -77,6 +77,17 @@ def test_covariances_show_no_tiny_group_and_no_vast_matrix(monkeypatch):
     assert len(tables["total_covariances"].rows) == 3
 
 
+@pytest.mark.parametrize("levels", [["b", "a"], ["a", "b"], [1, 0]])
+def test_covariances_do_not_give_away_the_one_case_of_a_level_in_a_group(levels):
+    X, y = blobs(80, 2)
+    odd = np.where(y == 0, np.arange(80) == np.argmin(y), np.arange(80) < 40)
+    found = run(frame(X, y).with_columns(kind=np.where(odd, *levels))).tables
+    first, second = numbers(found["separate_covariances"], "Variable").reshape(2, 3, 3)
+    assert np.isnan([first[2], first[:, 2]]).all()
+    assert_allclose(first[:2, :2], np.cov(X[y == 0].T))
+    assert np.isfinite(second).all()
+
+
 def moments_by_definition(E):
     D = E @ np.linalg.inv(E.T @ E / len(E)) @ E.T
     return (D**3).mean(), (D.diagonal() ** 2).mean()

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from discrim.arrays import Matrix
+from discrim.arrays import Mask, Matrix, Vector
 from discrim.distributions import Test
 from discrim.features import Design
 from discrim.methods.classical import significance
@@ -77,15 +77,28 @@ def separate_covariances(estimate: ClassicalEstimate) -> Table:
     moments = design.per_group_moments
     return Table.of(
         title,
-        "Each group's own, divided by its cases less one. A group of one or two is left out.",
+        "Each group's own, divided by its cases less one. What rests on one or two cases is left "
+        "out, as it would give their values away.",
         ["Group", "Variable", *names],
         (
             [label, *row]
-            for label, n, S in zip(groups, moments.n, moments.S, strict=True)
-            if n > 2  # or they give someone's own values away
-            for row in labelled(names, S / (n - 1))
+            for label, n, m, S in zip(groups, moments.n, moments.m, moments.S, strict=True)
+            if n > 2
+            for row in labelled(names, np.where(_telling(design, n, m, S), np.nan, S / (n - 1)))
         ),
     )
+
+
+def _telling(design: Design, n: float, m: Vector, S: Matrix) -> Mask:
+    """A group's covariances with a level of one or two cases, from which their values follow."""
+    dummy = np.isclose(S.diagonal(), n * m * (1 - m))  # whether by its coding or by its values
+    hidden = np.zeros(S.shape, dtype=bool)
+    for own in design.variables.values():
+        counts = n * m[own[dummy[own]]]
+        counts = np.r_[counts, n - counts.sum()].round(6)  # with the level that has no dummy
+        if ((counts > 0) & (counts <= 2)).any():
+            hidden[own] = hidden[:, own] = True
+    return hidden
 
 
 def total_covariances(estimate: ClassicalEstimate) -> Table:
