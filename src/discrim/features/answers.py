@@ -1,11 +1,12 @@
 """How each group answered: its mean of each number, and its share at each level."""
 
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import astuple, dataclass
+from functools import cached_property, partial, reduce
+from operator import add
 
 import numpy as np
 
-from discrim.arrays import Matrix
+from discrim.arrays import Mask, Matrix
 from discrim.features.sample import Cases, Sample
 from discrim.features.schema import Schema
 from discrim.features.variables import Category, Number
@@ -22,36 +23,68 @@ def items(schema: Schema) -> list[tuple[Number | Category, str | None]]:
 
 @dataclass(frozen=True)
 class Answers:
-    """Σw, Σw², Σwx and Σwx² over the cases that answered, each of shape (groups, items)."""
+    """Σw, Σw², Σwx and Σw(x − mean)² over the cases that answered, each (groups, items)."""
 
     weights: Matrix
     squared_weights: Matrix
     sums: Matrix
-    squares: Matrix
+    scatter: Matrix
 
     @classmethod
     def of(cls, sample: Sample, schema: Schema) -> "Answers":
         """`schema` has some of the sample's variables, as a model does."""
-        return cls(*sample.cases.total(partial(_sums, schema, sample.schema, len(sample.groups))))
+        return sample.cases.total(partial(_answers, schema, sample.schema, len(sample.groups)))
+
+    def __add__(self, other: "Answers") -> "Answers":
+        weights = self.weights + other.weights
+        # Stay centred: raw sums of squares cancel when the mean dwarfs the spread.
+        between = (self.means - other.means) ** 2 * self.weights * _over(other.weights, weights)
+        return Answers(
+            weights,
+            self.squared_weights + other.squared_weights,
+            self.sums + other.sums,
+            self.scatter + other.scatter + np.nan_to_num(between),
+        )
+
+    def where(self, kept: Mask) -> "Answers":
+        """As if no one had answered elsewhere."""
+        return Answers(*(x * kept for x in astuple(self)))
+
+    def pooled(self, members: Matrix) -> "Answers":
+        """Of unions of the groups: `members` has a row for each, with 1 for a group in it."""
+        groups = zip(*astuple(self), strict=True)
+        return reduce(add, (Answers(*x).where(members[:, [j]] > 0) for j, x in enumerate(groups)))
 
     @cached_property
     def means(self) -> Matrix:
         """NaN where no one in a group answered."""
-        return np.asarray(self.sums / np.where(self.weights > 0, self.weights, np.nan))
+        return _over(self.sums, self.weights)
+
+    @cached_property
+    def variances(self) -> Matrix:
+        """With divisor Σw."""
+        return _over(self.scatter, self.weights)
 
 
-def _sums(schema: Schema, coded_by: Schema, g: int, cases: Cases) -> tuple[Matrix, ...]:
+def _over(sums: Matrix, weights: Matrix) -> Matrix:
+    return np.asarray(sums / np.where(weights > 0, weights, np.nan))
+
+
+def _answers(schema: Schema, coded_by: Schema, g: int, cases: Cases) -> Answers:
     members, blocks = (cases.y == np.arange(g)[:, None]) * cases.w, []
     for variable, codes in zip(schema.variables, schema.adopt(cases.X, coded_by).T, strict=True):
         if isinstance(variable, Category):
-            answered, k = ~np.isnan(codes), len(variable.levels)
+            filled, k = ~np.isnan(codes), len(variable.levels)
+            answered = filled | (k == 1 and variable.missing_indicator)  # a box left unticked
+            weights = members @ answered[:, None]
             level = np.where(np.isfinite(codes), codes, variable.other or 0).astype(np.intp)
-            sums = np.bincount(cases.y * k + level, cases.w * answered, g * k).reshape(g, k)
-            squares = sums
+            sums = np.bincount(cases.y * k + level, cases.w * filled, g * k).reshape(g, k)
+            scatter = np.nan_to_num(sums * (1 - _over(sums, weights)))
         else:
             answered = np.isfinite(x := variable.quantities(codes))
-            x = np.where(answered, x, 0)[:, None]
-            sums, squares = members @ x, members @ x**2
-        weights = (members @ w[:, None] for w in (answered, answered * cases.w))
-        blocks.append(np.broadcast_arrays(*weights, sums, squares))
-    return tuple(map(np.hstack, zip(*blocks, strict=True)))
+            weights, sums = (members @ v[:, None] for v in (answered, np.where(answered, x, 0)))
+            deviations = np.where(answered, x - np.nan_to_num(_over(sums, weights))[cases.y, 0], 0)
+            scatter = members @ deviations[:, None] ** 2
+        squared_weights = members @ (answered * cases.w)[:, None]
+        blocks.append(np.broadcast_arrays(weights, squared_weights, sums, scatter))
+    return Answers(*map(np.hstack, zip(*blocks, strict=True)))
