@@ -14,6 +14,7 @@ from discrim.report.document import Charts, Headline, Section, Tables
 from discrim.report.lending import CardSummary
 from discrim.report.tables.analysis import all_tables
 from discrim.report.validation import ValidationSummary
+from discrim.report.wording import Wording
 from discrim.tables import replacing
 from discrim.validation.outcome import TRAINING
 
@@ -38,7 +39,9 @@ class Analysis(Findings, Result):
     def __init__(self, study: Study, plan: Plan, cases: bool) -> None:
         super().__init__(study, plan, cases)
         fit = self.fit
-        self.summary = sections.OF_A_CARD if fit.model.scorecard else sections.SUMMARY
+        summary = sections.OF_A_CARD if fit.model.scorecard else sections.SUMMARY
+        self.summary = (*summary, "profiles") if study.roles.columns.profile else summary
+        self.wording = Wording.of(self)
         self._validation = ValidationSummary(self.validated, fit.model) if self.validated else None
         self._card: CardSummary | None = None
         if lending := self.validated_card or self.training_card:
@@ -47,7 +50,8 @@ class Analysis(Findings, Result):
             self._validation = self._validation and self._card
         self.notes = [*study.account.notes, *sentences.left_out(self.left_out)]
         self.notes += sentences.changed(self.changes)
-        self.title = f"{'Scorecard for' if fit.model.scorecard else 'Predicting'} {fit.model.group}"
+        group = self.wording.brief(fit.model.group)
+        self.title = f"{'Scorecard for' if fit.model.scorecard else 'Predicting'} {group}"
         self.subtitle = (
             f"{plan.method.description} · {counted(fit.design.whole.total, 'case')} · "
             f"{len(self.groups)} groups · {counted(len(self.variables), 'variable')}"
@@ -64,16 +68,19 @@ class Analysis(Findings, Result):
                 f"The rule was not validated. Its accuracy on {TRAINING} is "
                 f"{self.training.accuracy:.1%}; expect less on new ones."
             ]
-        if self.validated and (rate := self.plan.decision.hit_rate):
+        if self.validated and (rate := self.plan.decision.floor):
+            answer.append(sentences.floor(self.validated, rate))
+        elif self.validated and (rate := self.plan.decision.hit_rate):
             answer.append(sentences.hit_rate(self.validated, self.plan.decision.interest, rate))
         if self.validated and (ratio := self.plan.decision.parity):
             answer.append(sentences.parity(self.tables["parity"], ratio))
-        answer += sentences.near_perfect(self.near_perfect)
+        answer += sentences.near_perfect(self.near_perfect, self.wording)
         count = len(self.variables)
         if count > 1 and (self.validated is None or self.validated.better_than_chance):
             shares = self.fit.estimate.importance
             if leading := [name for name in shares if shares[name] > 0.5 / count][:3]:
-                answer.append(f"It leans most on {listed(leading)}, of {count} variables.")
+                named = listed(map(self.wording.brief, leading))
+                answer.append(f"It leans most on {named}, of {count} variables.")
         return answer
 
     @property
@@ -100,9 +107,10 @@ class Analysis(Findings, Result):
     @property
     def sections(self) -> list[Section]:
         return [
+            *sections.profiles(self),
             sections.deriving(self.tables, self.charts),
             sections.training(self),
-            sections.validation(self._validation),
+            sections.validation(self._validation, self.quick_to_swap),
             sections.assigning(self),
         ]
 

@@ -20,6 +20,7 @@ from discrim.report.charts import outcome as charts
 from discrim.report.document import Charts, Section, Tables
 from discrim.report.table import Table
 from discrim.report.tables import confusion
+from discrim.report.wording import Wording
 from discrim.validation.outcome import LEVEL, Validation
 
 DEFAULT = "lda,qda,goal"
@@ -72,7 +73,7 @@ def compare(
             findings = Findings(study, plan, cases=False)
             assert findings.validated
             outcomes[name] = findings.validated
-            leaks = leaks or [*sentences.near_perfect(findings.near_perfect)]
+            leaks = leaks or [*sentences.near_perfect(findings.near_perfect, Wording.of(findings))]
         except DiscrimError as error:
             failures[name] = error
     if not outcomes:

@@ -52,6 +52,7 @@ def of_analyze() -> Sets:
 OF_VALIDATE: Sets = Filling, Weights, Costing, Review, Reading
 # These shape a saved rule or its report, and `compare` makes neither.
 NOT_COMPARED = {*Decision.names(), *Review.names(), *Detail.names(), "sensitivity", "bootstrap"}
+NOT_COMPARED |= {"profile"}
 NOT_COMPARED -= {"interest", "hit_rate"}
 
 

@@ -2,8 +2,8 @@
 
 import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,6 +16,7 @@ from discrim.report.sheets import save_tables
 from discrim.report.style import WIDTH, styled
 from discrim.report.table import Table
 from discrim.report.terminal import as_text
+from discrim.report.wording import Wording
 from discrim.tables import replacing
 
 T = TypeVar("T")
@@ -28,6 +29,7 @@ class Result(ABC):
     subtitle: str
     notes: list[str]
     summary: Sequence[str]  # the tables shown unasked
+    wording = Wording()  # what the variables are called
 
     @property
     @abstractmethod
@@ -57,7 +59,11 @@ class Result(ABC):
     @cached_property
     def tables(self) -> LazyMapping[Table]:
         """By name. Each is worked out when it is first asked for."""
-        return LazyMapping(self._tables())
+        makers = self._tables().items()
+        return LazyMapping({name: partial(self._worded, make) for name, make in makers})
+
+    def _worded(self, make: Callable[[], Table]) -> Table:
+        return self.wording.table(make())
 
     @cached_property
     def charts(self) -> LazyMapping[Chart]:
@@ -96,7 +102,11 @@ class Result(ABC):
 
     def save_tables(self, path: str | Path) -> None:
         """All the tables, one to a sheet of a workbook."""
-        save_tables(self.tables, Path(path))
+        sheets = {name: partial(self._sheet, name) for name in self.tables}
+        save_tables(LazyMapping(sheets), Path(path))
+
+    def _sheet(self, name: str) -> Table:
+        return self.tables[name].with_wording()
 
     def __getstate__(self) -> bytes:
         """What is not yet worked out is held as closures, which plain pickling refuses."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from discrim.api.options import OF_VALIDATE, validate_models
 from discrim.api.result import Result
-from discrim.errors import counted, listed
+from discrim.errors import counted
 from discrim.fitting import ExternalValidation
 from discrim.keywords import checked, listing
 from discrim.report import sentences
@@ -12,6 +12,7 @@ from discrim.report.document import Charts, Headline, Section, Tables
 from discrim.report.lending import TABLES, CardSummary
 from discrim.report.tables import confusion
 from discrim.report.validation import CHARTS, DETAIL, ValidationSummary
+from discrim.report.wording import Wording
 from discrim.validation.lending import Lending
 
 
@@ -38,7 +39,8 @@ class ValidationResult(Result):
             lending = Lending(self.validated, card)
             self._validation = CardSummary(self.validated, self.model, lending)
             self.summary = (*TABLES, "drift")
-        self.title = f"Testing the rule for {self.model.group}"
+        self.wording = Wording.saved_in(self.model)
+        self.title = f"Testing the rule for {self.wording.brief(self.model.group)}"
         cases = counted(self.validated.confusion.total, "case")
         self.subtitle = f"Method {self.model.method} · {cases}"
 
@@ -52,7 +54,8 @@ class ValidationResult(Result):
         moved = [
             name for name, psi in self.drift.items() if psi > 0.25 + 25 / self.validated.confusion.n
         ]
-        drifted = [f"The cases have drifted far from the training cases in {listed(moved)}."]
+        where = self.wording.listed(moved)
+        drifted = [f"The cases have drifted far from the training cases in {where}."]
         return [*self._warnings, *sentences.on_the_outcome(self.validated), *drifted * bool(moved)]
 
     def _tables(self) -> Tables:

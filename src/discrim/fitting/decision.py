@@ -8,6 +8,7 @@ from msgspec import structs
 from discrim.errors import listed, option, require
 from discrim.features import Design, Sample
 from discrim.fitting.cutoff import Cutoffs
+from discrim.fitting.floor import with_floor
 from discrim.fitting.hit_rate import reaching
 from discrim.model import Model
 from discrim.model.scorecard import Scaling
@@ -33,6 +34,7 @@ class Decision(Scaling):
         The group of interest, for the gains table and the report's slider.
     hit_rate
         Move the cut-off until this share of the group of interest's new cases will be found.
+        With no group of interest, it is a floor for every group.
     cutoff
         Accept a case with this many points or more.
     approve
@@ -62,11 +64,14 @@ class Decision(Scaling):
     def check(self) -> None:
         super().check()
         require(
-            self.hit_rate is None or (self.interest is not None and 0 < self.hit_rate <= 1),
-            "A hit rate is a share such as 0.8, and needs a group of interest.",
+            self.hit_rate is None or 0 < self.hit_rate <= 1, "A hit rate is a share such as 0.8."
         )
         aims = [option(name) for name in AIMS if name in self.given]
         require(len(aims) < 2, f"{listed(aims, quoted=False)} each set the cut-off. Give one.")
+        require(
+            not self.floor or self.scorecard is None,
+            f"On a scorecard, {option('hit_rate')} needs its group in {option('interest')}.",
+        )
         require(abs(self.cutoff or 0) < inf, f"{option('cutoff')} is a number of points.")
         for name, share, usual in [
             ("approve", self.approve, 0.7),
@@ -99,6 +104,11 @@ class Decision(Scaling):
         """The option that moves the cut-off, if any does."""
         return next((name for name in AIMS if name in self.given), None)
 
+    @property
+    def floor(self) -> float | None:
+        """The hit rate that every group is to reach, if there is one."""
+        return self.hit_rate if self.interest is None else None
+
     def bound(self, sample: Sample) -> "Decision":
         """With its groups named as the sample names them. A card's other group is of interest."""
         groups, decision = sample.groups, self
@@ -118,7 +128,9 @@ class Decision(Scaling):
     def applied(self, model: Model, design: Design, derive: Derive) -> Model:
         """A fold may lack the group of interest, and then has no cut-off to move."""
         j = model.groups.index(self.interest) if self.interest in model.groups else None
-        if j is not None and self.hit_rate:
+        if self.floor:
+            model = with_floor(model, design, self.floor, derive)
+        elif j is not None and self.hit_rate:
             model = reaching(model, design, self.interest, self.hit_rate, derive)
         if self.scorecard is not None:
             model = self._cut(model, design, derive)

@@ -9,18 +9,24 @@ import numpy as np
 from discrim.errors import NoDiscriminantError
 from discrim.features import Cases, Category
 from discrim.features.random import subsample
+from discrim.fitting.decision import Decision
 from discrim.fitting.described import described
 from discrim.fitting.plan import Plan
+from discrim.fitting.profiles import Profiles
 from discrim.fitting.study import Study
+from discrim.fitting.substitutes import Substitutes
 from discrim.methods import Linear
+from discrim.methods.lda import Classical
 from discrim.model import Model
 from discrim.progress import tracked
+from discrim.selection.stepwise import Stepwise
 from discrim.tables.account import Change
 from discrim.validation import schemes
 from discrim.validation.lending import Lending
 from discrim.validation.outcome import TRAINING, Validation
 
 MOST_SIZES = 20
+QUICK_TO_SCORE, QUICK_TO_REFIT = 100_000, 1_000  # rows
 NEAR_PERFECT = 0.9  # Cohen's κ
 
 
@@ -75,17 +81,41 @@ class Findings:
         return self.study.test(replace(self.plan, **changes), self.fit)
 
     @cached_property
-    def by_size(self) -> dict[int, Validation]:
-        """For each limit on the number of variables."""
+    def profiles(self) -> Profiles:
+        return Profiles.of(self.study)
+
+    @cached_property
+    def substitutes(self) -> Substitutes:
+        return Substitutes.of(self.study, self.fit)
+
+    @property
+    def quick_to_swap(self) -> bool:
+        """Whether the substitutes take little enough time for a report to have them unasked."""
+        from_moments = isinstance(self.plan.method, Classical) and not self.plan.encoding.knots
+        return self.study.sample.rows <= (QUICK_TO_SCORE if from_moments else QUICK_TO_REFIT)
+
+    @cached_property
+    def _limited(self) -> dict[int, Stepwise]:
+        """The selection, with each limit on the number of variables."""
         how = self.plan.selection
         assert how
         most = min(how.max_variables or len(self.variables), len(self.study.sample.schema.names))
         least = min(max(1, len(how.keep)), most)
         sizes = sorted(set(np.linspace(least, most, MOST_SIZES).round().astype(int).tolist()))
-        return {
-            k: self._variant(selection=replace(how, max_variables=max(k, len(how.keep))))
-            for k in tracked(sizes, "Trying each size", len(sizes))
-        }
+        return {k: replace(how, max_variables=max(k, len(how.keep))) for k in sizes}
+
+    @cached_property
+    def by_size(self) -> dict[int, Validation]:
+        """For each limit on the number of variables."""
+        each = tracked(self._limited.items(), "Trying each size", len(self._limited))
+        return {k: self._variant(selection=how) for k, how in each}
+
+    @cached_property
+    def shortlists(self) -> dict[int, list[str]]:
+        """The variables that all the cases select, at each of those limits."""
+        usual = replace(self.plan, decision=Decision())
+        plans = {k: replace(usual, selection=how) for k, how in self._limited.items()}
+        return {k: plan.derive(self.study.sample, self.fit).variables for k, plan in plans.items()}
 
     @cached_property
     def without_conditions(self) -> Validation:

@@ -16,7 +16,7 @@ from discrim.validation.schemes import Attempts, Derive
 FOLDS = 5
 PLENTY = 100  # cases of the group for each weight, at which a rule hardly flatters its own
 
-Measure = Callable[[Prediction, Mask], Vector]  # of what `Model.score` gives
+Measure = Callable[[Prediction, Mask], Vector]  # of what `Model.score` gives, a row for each case
 
 
 def held_out(

@@ -12,6 +12,11 @@ from discrim.partitions.quantiles import quantiles
 from discrim.validation.schemes import Derive
 
 
+def share_to_find(rate: float, n: float) -> float:
+    """Of n known cases: on average a new one falls below the k-th with probability k/(n + 1)."""
+    return min(1, rate + (rate - 0.5) / n)
+
+
 def reaching(model: Model, design: Design, group: str, rate: float, derive: Derive) -> Model:
     j = model.groups.index(group)
     shortfall = held_out(lambda prediction, _: prediction.shortfall(j), model, design, j, derive)
@@ -20,8 +25,7 @@ def reaching(model: Model, design: Design, group: str, rate: float, derive: Deri
         own = cases[(cases.y == j) & (cases.w > 0)]
         return shortfall(own)[:, None], own.w
 
-    # On average a new case falls below the k-th of n with probability k/(n + 1).
-    share = min(1, rate + (rate - 0.5) / design.effective.n[j])
+    share = share_to_find(rate, design.effective.n[j])
     needed = quantiles(design.sample.cases, shortfalls, np.array([share])).item()
     offsets = np.eye(len(model.groups))[j] * (needed + CLEAR)
     return structs.replace(model, rule=structs.replace(model.rule, offsets=offsets))

@@ -1,6 +1,7 @@
 """The kinds of number that a table holds, and how each is shown."""
 
 from math import isfinite
+from typing import Self
 
 
 class Percent(float):
@@ -13,6 +14,40 @@ class PValue(float):
 
 class Count(float):
     """A number of cases, which weights can make fractional."""
+
+
+class Mean(float):
+    """An average answer, shown with few decimals."""
+
+
+class Marked(float):
+    """A figure that was tested against others. Its `strength` is from −3, far below them, to 3."""
+
+    strength: int
+
+    def __new__(cls, value: float, strength: int = 0) -> Self:
+        cell = super().__new__(cls, value)
+        cell.strength = strength
+        return cell
+
+
+class MarkedMean(Marked, Mean):
+    pass
+
+
+class MarkedPercent(Marked, Percent):
+    pass
+
+
+class Worded(str):
+    """A variable's name, which is all that a program sees. People also see its `wording`."""
+
+    wording: str
+
+    def __new__(cls, name: str, wording: str = "") -> Self:
+        cell = super().__new__(cls, name)
+        cell.wording = wording
+        return cell
 
 
 Cell = str | int | float | None
@@ -33,12 +68,28 @@ def text(cell: Cell) -> str:
             return f"{cell:.1%}"
         case PValue():
             return "<0.001" if cell < 0.001 else f"{cell:.3f}"
+        case Mean() if places := decimals(cell):
+            return f"{cell:.{places}f}"
         case Count():
             whole = abs(cell - round(cell)) < 1e-6
             return f"{cell:,.0f}" if whole else f"{cell:,.1f}" if cell >= 0.1 else f"{cell:.1g}"
     if cell == 0 or not isfinite(cell):
         return {"inf": "∞", "-inf": "−∞"}.get(str(cell), "0")
     return f"{cell:,.0f}" if 999.95 <= abs(cell) < 1e13 else f"{cell:#.4g}"
+
+
+def decimals(mean: float) -> int | None:
+    """None if it is so large or small that it is shown as any other number is."""
+    return None if not 0.1 <= abs(mean) < 1000 else 2 if abs(mean) < 10 else 1
+
+
+def mark(cell: Cell) -> str:
+    """What a cell's shade says, for where there is no colour.
+
+    >>> mark(MarkedMean(4.2, 2)), mark(MarkedPercent(0.1, -1)), mark(4.2)
+    ('▲▲', '▼', '')
+    """
+    return "▲" * cell.strength + "▼" * -cell.strength if isinstance(cell, Marked) else ""
 
 
 def points(value: float) -> str:

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from discrim.report.cells import text
+from discrim.report.cells import mark, text
+from discrim.report.shading import SHADES
 from discrim.report.style import WIDTH, styled
 
 MOST_CELLS = 12_000  # of one table in a page; the workbook has the rest
@@ -24,8 +25,8 @@ def _templates() -> Any:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"cell": text, "image": _image, "fields": vars}
-    templates.globals["MOST_CELLS"] = MOST_CELLS
+    templates.filters |= {"cell": text, "mark": mark, "image": _image, "fields": vars}
+    templates.globals |= {"MOST_CELLS": MOST_CELLS, "SHADES": SHADES}
     return templates
 
 

@@ -2,27 +2,37 @@
 
 from collections.abc import Collection
 
-from discrim.errors import listed
 from discrim.features import Category, Number
 from discrim.fitting import Findings
 from discrim.report import lending
 from discrim.report.document import Section
 from discrim.report.validation import CHARTS, DETAIL, ValidationSummary
+from discrim.report.wording import Wording
 
 # Names of tables: those that each section shows, and those that the terminal shows unasked.
 OF_GOALS = ("shadow_prices", "worth", "bootstrap")
 RULE = ("screening", "groups", "variables", "steps", "weights", "intervals", "orders", *OF_GOALS)
 TRAINING = ("training", "cases")
-VALIDATION = (*lending.TABLES, "parity", "confusion", "trade_off", "conditions", "sizes")
+SHORTLIST = ("sizes", "substitutes")
+VALIDATION = (*lending.TABLES, "parity", "confusion", "trade_off", "conditions", *SHORTLIST)
+PROFILES = ("portraits", "profiles", "profile_tests")
 SUMMARY: tuple[str, ...] = ("confusion", "steps", "sizes", "trade_off", "intervals", "orders")
 SUMMARY += ("weights", "conditions", *OF_GOALS)
 OF_A_CARD = ("points", *lending.TABLES, "parity", "trade_off", "conditions", *OF_GOALS)
 
 
+def profiles(findings: Findings) -> list[Section]:
+    """A card's bins describe its cases, so it has profiles only if asked, and folded away."""
+    title, intro = "Who is in each group", "What sets each group apart from the rest."
+    if not findings.fit.model.scorecard:
+        return [Section(title, intro, ["portraits", "profiles"])]
+    return [Section(title, intro, folded=["profiles"])] * bool(findings.study.roles.columns.profile)
+
+
 def deriving(tables: Collection[str], charts: Collection[str]) -> Section:
     # On a scorecard the points say the same as the weights, and more plainly.
     shown = [name for name in RULE if name != "weights" or "points" not in tables]
-    elsewhere = {*shown, *TRAINING, *VALIDATION, *DETAIL, "points"}
+    elsewhere = {*shown, *TRAINING, *VALIDATION, *DETAIL, *PROFILES, "points"}
     curves = [name for name in charts if name.startswith(("curve:", "bins:"))]
     intro = "Which variables tell the groups apart, and how they are weighed."
     drawn = ["importance", "scores", "canonical", "boundaries", *curves]
@@ -41,7 +51,7 @@ def training(findings: Findings) -> Section:
     return Section("2. Its fit to the training cases", intro, [], folded=TRAINING)
 
 
-def validation(summary: ValidationSummary | None) -> Section:
+def validation(summary: ValidationSummary | None, swaps: bool) -> Section:
     if summary is None:
         return Section(
             "3. Validation", "None was asked for, so the accuracy is unknown.", VALIDATION
@@ -50,14 +60,15 @@ def validation(summary: ValidationSummary | None) -> Section:
         "Each case was assigned by a rule made without it, with every step from the coding to "
         "the cut-off done afresh. This is what to expect on new cases like these."
     )
-    return Section("3. Validation", intro, VALIDATION, [*CHARTS, "sizes"], DETAIL, summary.slider())
+    shown = [name for name in VALIDATION if swaps or name != "substitutes"]
+    return Section("3. Validation", intro, shown, [*CHARTS, "sizes"], DETAIL, summary.slider())
 
 
 def assigning(findings: Findings) -> Section:
     model = findings.model
     intro = [
         "The saved rule was derived from all the cases.",
-        f"A new case needs {listed(model.schema.names, 12)}.",
+        f"A new case needs {Wording.of(findings).listed(model.schema.names, 12)}.",
         "A blank is allowed." if model.fill else "A case with a blank gets no group.",
     ]
     if model.fill and model.min_answers:

@@ -8,7 +8,9 @@ import numpy as np
 from discrim.errors import counted, listed, option
 from discrim.features.terms import BLANK
 from discrim.fitting import Fit
+from discrim.fitting.floor import worst_group
 from discrim.report.table import Table
+from discrim.report.wording import Wording
 from discrim.tables.account import Change
 from discrim.validation import ConfusionMatrix, Validation
 
@@ -102,11 +104,11 @@ def on_the_outcome(outcome: Validation) -> Iterator[str]:
         )
 
 
-def near_perfect(found: tuple[str, Validation] | None) -> Iterator[str]:
+def near_perfect(found: tuple[str, Validation] | None, wording: Wording) -> Iterator[str]:
     if found:
         yield (
-            f"{found[0]!r} nearly gives the groups away by itself. If it will not be known for new "
-            f"cases, exclude it: the accuracy is then {found[1].accuracy:.1%}."
+            f"{wording.quoted(found[0])} nearly gives the groups away by itself. If it will not be "
+            f"known for new cases, exclude it: the accuracy is then {found[1].accuracy:.1%}."
         )
 
 
@@ -116,6 +118,17 @@ def hit_rate(outcome: Validation, group: str, target: float) -> str:
     return (
         f"Aiming at {target:.0%}, it found {matrix.hit_rates[j]:.1%} of {group!r} in "
         f"{outcome.stage} (95% interval {low:.1%} to {high:.1%})."
+    )
+
+
+def floor(outcome: Validation, target: float) -> str:
+    matrix = outcome.confusion
+    low, high = matrix.hit_rate_intervals[j := worst_group(matrix)]
+    short = " That clearly falls short of the floor." if high < target else ""
+    return (
+        f"Aiming at {target:.0%} of every group, it did worst on {matrix.labels[j]!r}, and found "
+        f"{matrix.hit_rates[j]:.1%} in {outcome.stage} (95% interval {low:.1%} to {high:.1%})."
+        f"{short}"
     )
 
 

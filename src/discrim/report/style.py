@@ -1,7 +1,10 @@
 """What all charts share. matplotlib itself is loaded only when one is drawn."""
 
 import re
+import textwrap
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from itertools import takewhile
 from typing import Any
 
 WIDTH = 5.4  # inches
@@ -49,6 +52,24 @@ def short(label: str, most: int = 26) -> str:
     return (
         label if len(label) <= most else f"{label[: most * 3 // 5]}…{label[-(most * 2 // 5 - 1) :]}"
     )
+
+
+def wrapped(labels: Sequence[str], width: int = 36) -> list[str]:
+    """Each on two lines at most. The questions of a battery lose the stem that they share.
+
+    >>> wrapped(["How much do you like tea?", "How much do you like coffee?"], 12)
+    ['…tea?', '…coffee?']
+    """
+    lines = []
+    for label in labels:
+        battery = {x for x in labels if x[:width] == label[:width]}
+        places = zip(*(x.split()[:-1] for x in battery), strict=False)
+        stem = len(list(takewhile(lambda words: len(set(words)) == 1, places)))
+        if stem and len(battery) > 1:
+            label = "…" + " ".join(label.split()[stem:])
+        fitted = (textwrap.wrap(short(label, most), width) for most in range(2 * width, 0, -4))
+        lines.append("\n".join(next(x for x in fitted if len(x) <= 2)))
+    return lines
 
 
 def legend(ax: Any, handles: list[Any], labels: list[str]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from discrim.report.cells import Cell
+from discrim.report.cells import Cell, Marked, Worded
 from discrim.report.html import fragment
 from discrim.report.terminal import as_text
 
@@ -49,6 +49,25 @@ class Table:
         """Which columns hold numbers, and so align to the right."""
         return [any(isinstance(x, int | float) for x in self[name]) for name in self.columns]
 
+    @property
+    def marked(self) -> list[bool]:
+        """Which columns leave room for marks."""
+        return [any(isinstance(x, Marked) for x in self[name]) for name in self.columns]
+
+    @property
+    def wording(self) -> dict[str, str]:
+        """Of each name in the table that has any."""
+        return {str(x): x.wording for row in self.rows for x in row if isinstance(x, Worded)}
+
+    def with_wording(self) -> "Table":
+        """With a column of wording after each column of names, as for a worksheet."""
+        names, columns = list[str](), list[list[Cell]]()
+        for name in self.columns:
+            wording: list[Cell] = [x.wording if isinstance(x, Worded) else None for x in self[name]]
+            names += [name, f"{name}: wording"] if any(wording) else [name]
+            columns += [self[name], wording] if any(wording) else [self[name]]
+        return Table.of(self.title, self.guide, names, zip(*columns, strict=True))
+
     def __getitem__(self, column: str) -> list[Cell]:
         j = self.columns.index(column)
         return [row[j] for row in self.rows]
@@ -56,16 +75,14 @@ class Table:
     def to_dict(self) -> dict[str, Any]:
         """Plain values, as for JSON, which has no infinity."""
         rows = [
-            [(float(x) if isfinite(x) else None) if isinstance(x, float) else x for x in row]
+            [None if isinstance(x, float) and not isfinite(x) else _plain(x) for x in row]
             for row in self.rows
         ]
-        return {"title": self.title, "columns": self.columns, "rows": rows}
+        wording = {"wording": self.wording} if self.wording else {}
+        return {"title": self.title, "columns": self.columns, "rows": rows, **wording}
 
     def _plain(self) -> dict[str, list[Cell]]:
-        return {
-            name: [float(x) if isinstance(x, float) else x for x in self[name]]
-            for name in self.columns
-        }
+        return {name: list(map(_plain, self[name])) for name in self.columns}
 
     def to_polars(self) -> pl.DataFrame:
         return pl.DataFrame(self._plain(), strict=False)
@@ -80,6 +97,10 @@ class Table:
 
     def _repr_html_(self) -> str:
         return fragment([self])
+
+
+def _plain(cell: Cell) -> Cell:
+    return float(cell) if isinstance(cell, float) else str(cell) if isinstance(cell, str) else cell
 
 
 def _cell(value: Any) -> Cell:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from discrim.errors import DataError, find, folded, listed, option, require
+from discrim.errors import DataError, OptionError, find, folded, listed, option, require
 from discrim.options import Options, Texts, items
 
 Missing = Literal["auto", "drop", "fill", "level"]
@@ -42,6 +42,9 @@ class Columns(Options):
         Names, ranges (q1..q25) or patterns (q*), with commas between. Default: all that look fit.
     exclude
         Columns that are not predictors, given the same way.
+    profile
+        Columns that only describe the groups, such as age, given the same way. They are no
+        predictors, unless they are given as those too.
     categorical
         Columns to treat as categories, though they hold numbers.
     numeric
@@ -62,6 +65,7 @@ class Columns(Options):
 
     predictors: Texts = ()
     exclude: Texts = ()
+    profile: Texts = ()
     categorical: Texts = ()
     numeric: Texts = ()
     scale: Texts = ()
@@ -122,14 +126,23 @@ class Roles:
 
     def check_predictors(self) -> None:
         """A range or a pattern passes over a column with another part, but its name is refused."""
-        specs = self.columns.predictors
-        named = {folded(str(name)) for name in (*specs, *items(specs))}
+        named = _named(self.columns.predictors)
         for name, part in self._parts:
             require(
                 folded(name) not in named,
                 f"Column {name!r} is {part}, so it cannot be a predictor. Take it out of "
                 f"{option('predictors')}.",
             )
+
+    def _profile(self, names: Sequence[str], barred: Sequence[str]) -> list[str]:
+        """As with predictors, only a range or a pattern passes over a column that is barred."""
+        specs = self.columns.profile
+        for name in (name for name in barred if folded(name) in _named(specs)):
+            raise OptionError(
+                f"Column {name!r} holds the groups, weights or ids, so it cannot describe the "
+                f"groups. Take it out of {option('profile')}."
+            )
+        return [name for name in chosen(specs, names) if name not in barred]
 
     def resolved(self, names: Sequence[str]) -> "Roles":
         """With every name as the table spells it, and the candidate predictors listed."""
@@ -160,13 +173,22 @@ class Roles:
                 f"Column {name!r} has another part already, so it cannot be {option(kind)} too.",
             )
         taken = {*parts, *chosen(asked.exclude, names)}
-        predictors = [
-            name for name in chosen(asked.predictors, names) or names if name not in taken
-        ]
+        profile = self._profile(names, [group, *weights.values(), *filter(None, [case_id])])
+        offered = chosen(asked.predictors, names) or [x for x in names if x not in profile]
+        predictors = [name for name in offered if name not in taken]
         columns = replace(
-            asked, predictors=predictors, categorical=categorical, numeric=numeric, id=case_id
+            asked,
+            predictors=predictors,
+            profile=profile,
+            categorical=categorical,
+            numeric=numeric,
+            id=case_id,
         )
         return Roles(group, columns, Weights(**weights), numbers, labels, time, Review(**review))
+
+
+def _named(specs: Sequence[str]) -> set[str]:
+    return {folded(str(name)) for name in (*specs, *items(specs))}
 
 
 def chosen(specs: Sequence[str], names: Sequence[str]) -> list[str]:

@@ -12,6 +12,7 @@ from discrim.model.evidence import evidence
 from discrim.report.charts import canonical, outcome, rule
 from discrim.report.document import Chart, Charts
 from discrim.report.style import short
+from discrim.report.wording import Wording
 
 MOST_CURVES = 24
 
@@ -20,7 +21,9 @@ def all_charts(findings: Findings, by_size: bool) -> Charts:
     model, estimate, g = findings.fit.model, findings.fit.estimate, len(findings.groups)
     variables, usable = model.schema.variables, len(estimate.view.columns)
     charts: Charts = {
-        "importance": lambda: rule.importance(estimate.importance, estimate.importance_guide)
+        "importance": lambda: rule.importance(
+            estimate.importance, estimate.importance_guide, Wording.of(findings)
+        )
     }
     if g == 2 or isinstance(model.rule.link, Chain) or usable:
         charts["scores"] = partial(_scores, findings)
@@ -68,7 +71,7 @@ def _boundaries(findings: Findings) -> Chart:
         X[whole],
         findings.subsample[whole],
         findings.groups,
-        model.schema.names,
+        list(map(Wording.of(findings), model.schema.names)),
         lambda plane: np.asarray(model.score(plane)[0].choice),
         findings.cases,
     )
@@ -77,7 +80,9 @@ def _boundaries(findings: Findings) -> Chart:
 def _bins(findings: Findings, name: str) -> Chart:
     each = {x.name: x for x in evidence(findings.model)}
     worst = max(np.nanmax(x.bad_rates) for x in each.values())
-    return rule.bins(each[name], worst, np.abs(findings.model.rule.weights).max())
+    return rule.bins(
+        each[name], Wording.of(findings), worst, np.abs(findings.model.rule.weights).max()
+    )
 
 
 def _curve(findings: Findings, name: str) -> Chart:
@@ -97,4 +102,4 @@ def _curve(findings: Findings, name: str) -> Chart:
     else:
         unit, lines = "Score", dict(zip(model.score_names, prediction.scores, strict=True))
     curves = {key: y[:-1] - y[-1] for key, y in lines.items()}
-    return rule.curve(name, x, curves, variable.knots, unit)
+    return rule.curve(Wording.of(findings).brief(name), x, curves, variable.knots, unit)

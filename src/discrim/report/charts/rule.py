@@ -9,25 +9,33 @@ from discrim.arrays import Index, Matrix, Vector
 from discrim.features import Cases
 from discrim.model.evidence import Evidence
 from discrim.report.document import Chart
-from discrim.report.style import INK, QUIET, colour, legend, marker, percent, short
+from discrim.report.style import INK, QUIET, colour, legend, marker, percent, short, wrapped
+from discrim.report.wording import Wording
 
 MOST_BARS = 20
 MOST_POINTS = 3000
 Assign = Callable[[Matrix], Index]
 
 
-def importance(shares: Mapping[str, float], guide: str) -> Chart:
+def importance(shares: Mapping[str, float], guide: str, wording: Wording) -> Chart:
     top = dict(list(shares.items())[:MOST_BARS])
+    labels = wrapped(list(map(wording, top)))
+    labels = [
+        x if labels.count(x) == 1 else f"{x} ({short(name, 12)})"
+        for x, name in zip(labels, top, strict=True)
+    ]
+    pitch = 0.36 if any("\n" in label for label in labels) else 0.23
 
     def draw(ax: Any) -> None:
         ax.barh(range(len(top)), list(top.values()), color="#4a5a70", height=0.7)
-        ax.set_yticks(range(len(top)), list(map(short, top)))
+        ax.set_yticks(range(len(top)), labels, size=9, linespacing=1)
         ax.set(xlabel="Share", ylim=(len(top) - 0.4, -0.6))
         ax.tick_params(axis="y", length=0)
+        ax.locator_params(axis="x", nbins=4)
         percent(ax.xaxis)
 
     guide += f" The first {MOST_BARS} of {len(shares)}." if len(shares) > MOST_BARS else ""
-    return Chart("Importance", guide, draw, max(2, 0.9 + 0.23 * len(top)))
+    return Chart("Importance", guide, draw, max(2, 0.9 + pitch * len(top)))
 
 
 def _span(x: Vector, *inside: float) -> tuple[float, float]:
@@ -111,7 +119,8 @@ def boundaries(
 ) -> Chart:
     def draw(ax: Any) -> None:
         plane(ax, points, cases, groups, assign, singly, np.empty((0, 2)))
-        ax.set(xlabel=short(names[0], 44), ylabel=short(names[1], 36))
+        across, up = wrapped(names, 44)
+        ax.set(xlabel=across, ylabel=up)
 
     guide = "Shading shows where a case is assigned." + (
         " Each ellipse holds about 90% of a group." if not singly else ""
@@ -130,7 +139,7 @@ def curve(
         ]
         for knot in knots:
             ax.axvline(knot, color=QUIET, linestyle=":", linewidth=1)
-        ax.set(xlabel=short(name, 44), ylabel=unit)
+        ax.set(xlabel=wrapped([name], 50)[0], ylabel=unit)
         if several:
             legend(ax, drawn, list(lines))
 
@@ -138,7 +147,7 @@ def curve(
     return Chart(f"Curve of {name}", guide, draw, 2.4 + 0.8 * (len(lines) > 1))
 
 
-def bins(evidence: Evidence, worst: float, most: float) -> Chart:
+def bins(evidence: Evidence, wording: Wording, worst: float, most: float) -> Chart:
     """All variables share two scales, up to the `worst` bad rate and the `most` points."""
     shown = np.flatnonzero(evidence.sizes > 0)[:MOST_BARS]
 
@@ -158,5 +167,6 @@ def bins(evidence: Evidence, worst: float, most: float) -> Chart:
         ax.spines["bottom"].set_visible(False)
 
     guide = f"Information value {evidence.information_value:.3f}."
-    guide = f"{evidence.title.rstrip('.')}. {guide}" if evidence.title else guide
-    return Chart(f"Bins of {evidence.name}", guide, draw, 0.5 + 0.27 * len(shown))
+    name = evidence.name
+    guide += f" The column is {name}." * (wording(name) != name)
+    return Chart(f"Bins of {wording.brief(name)}", guide, draw, 0.5 + 0.27 * len(shown))

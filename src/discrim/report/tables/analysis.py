@@ -7,13 +7,25 @@ from functools import partial
 import numpy as np
 
 from discrim.errors import option
+from discrim.features import Number
 from discrim.features.terms import BLANK
 from discrim.fitting import Findings, Fit
 from discrim.methods import Coefficients
 from discrim.report.cells import Count, Percent, PValue
 from discrim.report.document import Tables
 from discrim.report.table import Table
-from discrim.report.tables import cases, classical, confusion, goal, lending, model, stepwise
+from discrim.report.tables import (
+    cases,
+    classical,
+    confusion,
+    goal,
+    lending,
+    model,
+    profiles,
+    shortlist,
+    stepwise,
+)
+from discrim.report.wording import scale_ends
 from discrim.validation.outcome import TRAINING, Validation
 
 # A table that an estimate names is laid out by the function of that name.
@@ -29,12 +41,8 @@ def all_tables(findings: Findings) -> Tables:
         "importance": partial(_importance, fit),
         "training": lambda: confusion.counts(findings.training.confusion, TRAINING),
     }
-    if titles := {name: x.title for name, x in findings.study.source.codebook.items() if x.title}:
-        asked = [[name, titles.get(name)] for name in fit.variables]
-        guide = "As the file describes them."
-        tables["variables"] = partial(
-            Table.of, "The variables", guide, ["Variable", "Label"], asked
-        )
+    if any(entry.title for entry in findings.study.source.codebook.values()):
+        tables["variables"] = partial(_variables, findings)
     if linear := estimate.coefficients:
         tables["weights"] = partial(_weights, fit, linear)
     if fit.model.scorecard:
@@ -47,11 +55,14 @@ def all_tables(findings: Findings) -> Tables:
     tables |= {name: partial(LAYOUTS[name], estimate) for name in estimate.tables}
     if fit.selection:
         tables = {name: partial(_after_selection, make) for name, make in tables.items()}
+    tables |= profiles.all_tables(findings)
     if findings.changes or findings.left_out:
         tables["screening"] = partial(_screening, findings)
     if scheme and (tested := findings.validated):
         if plan.selection and not scheme.one_by_one:
-            tables["sizes"] = partial(_sizes, findings)
+            tables["sizes"] = partial(shortlist.sizes, findings)
+            if len(fit.variables) < len(findings.study.sample.schema.names):
+                tables["substitutes"] = partial(shortlist.substitutes, findings)
         if plan.decision.hit_rate:
             tables["trade_off"] = partial(_trade_off, findings, tested)
         if plan.decision.parity:
@@ -70,6 +81,18 @@ def _after_selection(make: Callable[[], Table]) -> Table:
     why = " The variables were chosen for separating these very cases, which no test allows for."
     title = f"{table.title} (after selection, so the p-values are too small)"
     return replace(table, title=title, guide=table.guide + why)
+
+
+def _variables(findings: Findings) -> Table:
+    variables = {variable.name: variable for variable in findings.fit.model.schema.variables}
+
+    def row(name: str) -> list[str | None]:
+        v, entry = variables.get(name), findings.study.source.entry(name)
+        answers = scale_ends(entry, v.scale) if isinstance(v, Number) else v and "; ".join(v.levels)
+        return [name, entry.title or None, answers or None]
+
+    columns, guide = ["Variable", "Label", "Answers"], "As the file describes them."
+    return Table.of("The variables", guide, columns, map(row, findings.variables))
 
 
 def _screening(findings: Findings) -> Table:
@@ -115,15 +138,6 @@ def _importance(fit: Fit) -> Table:
     return Table.of("Importance", fit.estimate.importance_guide, ["Variable", "Share"], rows)
 
 
-def _sizes(findings: Findings) -> Table:
-    guide = (
-        "With the selection redone in each fold, and 95% intervals. Stop where the gain levels off."
-    )
-    return confusion.side_by_side(
-        "Accuracy by number of variables", guide, "At most", findings.by_size
-    )
-
-
 def _conditions(findings: Findings, tested: Validation) -> Table:
     free = findings.without_conditions
     if card := findings.validated_card:
@@ -145,9 +159,11 @@ def _parity(findings: Findings) -> Table:
 def _trade_off(findings: Findings, tested: Validation) -> Table:
     rule, j = findings.fit.model.rule, findings.fit.model.interest or 0
     assert rule.offsets is not None
+    before = findings.at_usual_cutoff.expected
+    if findings.plan.decision.floor:
+        return confusion.floor(before, tested.expected, rule.offsets, tested.stage)
     group, factor = findings.groups[j], np.exp(rule.offsets[j])
     cutoff = f"The odds of {group!r} are multiplied by {factor:.3g} before a group is chosen."
     if len(findings.groups) == 2:
         cutoff = f"A case is {group!r} if its probability is above {rule.threshold(j):.3g}."
-    before = findings.at_usual_cutoff.expected
     return confusion.trade_off(before, tested.expected, cutoff, tested.stage)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from discrim.arrays import Vector
 from discrim.distributions import Test, z_test
 from discrim.report.cells import Count, Percent, PValue
 from discrim.report.table import Table
@@ -139,6 +140,17 @@ def gains(ranking: Ranking, group: str, stage: str) -> Table:
             [*map(Percent, row), row[3] / row[0]]
             for row in zip(depth, predicted, actual, reached, strict=True)
         ),
+    )
+
+
+def floor(before: ConfusionMatrix, after: ConfusionMatrix, offsets: Vector, stage: str) -> Table:
+    table = trade_off(before, after, "", stage)
+    factors = [*np.exp(offsets), None]
+    return Table.of(
+        f"What the floor on the hit rates costs: {stage}",
+        f"{table.guide} The saved rule multiplies each group's odds as shown, and then chooses.",
+        [*table.columns, "Odds multiplied by"],
+        ([*row, factor] for row, factor in zip(table.rows, factors, strict=True)),
     )
 
 
