@@ -107,3 +107,20 @@ def test_tied_cases_are_treated_alike():
 def test_an_aim_that_cannot_be_met_is_refused(options, words):
     with pytest.raises(OptionError, match=words):
         card(**options)
+
+
+@pytest.mark.parametrize("options", [{"max_variables": 2}, {"method": "lda"}], ids=str)
+def test_the_strategy_at_the_cards_own_cutoff_is_the_headline(options):
+    analysis = analyze(loans(600), "group", scorecard="good", approve=0.5, folds=3, **options)
+    (own,) = (row for row in analysis.tables["strategy"].to_polars().to_dicts() if row["Cut-off"])
+    facts = analysis.to_dict()["validated"]
+    assert own["Approval rate"] == pytest.approx(facts["approval_rate"])
+    assert own["Bad rate of accepted"] == pytest.approx(facts["bad_rate"])
+
+
+def test_a_card_that_accepts_everyone_or_is_upside_down_says_so():
+    def warnings(**options):
+        return " ".join(analyze(loans(600), "group", predictors="x2", folds=3, **options).warnings)
+
+    assert "accepts all of its training cases" in warnings(scorecard="good", costs="good:bad=50")
+    assert "'bad' is taken as the good outcome" in warnings(scorecard="bad")

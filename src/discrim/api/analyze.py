@@ -90,6 +90,7 @@ class Analysis(Findings, Result):
             *sentences.on_the_rule(self.fit),
             *sentences.on_the_cases(self.fit),
             *sentences.on_the_outcome(self.validated or self.training),
+            *(self._card.warnings() if self._card else ()),
         ]
 
     def _tables(self) -> Tables:
@@ -107,6 +108,7 @@ class Analysis(Findings, Result):
     @property
     def sections(self) -> list[Section]:
         return [
+            *sections.card(self.tables, self.charts),
             *sections.profiles(self),
             sections.deriving(self.tables, self.charts),
             sections.training(self),

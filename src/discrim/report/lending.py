@@ -38,6 +38,12 @@ class CardSummary(ValidationSummary):
     def cutoff(self) -> float:
         return self.lending.card.cutoff(self.model.rule)
 
+    @cached_property
+    def _strategy(self) -> Lending:
+        """For trying other cut-offs. At the card's own it must give the headline's figures."""
+        moved = self.model.rule.offsets is not None and self.training
+        return self.lending.aligned(self.model.rule) if moved else self.lending
+
     @property
     def _stage(self) -> str:
         return self.outcome.stage + self._at
@@ -77,6 +83,19 @@ class CardSummary(ValidationSummary):
         """The answer if these are the training cases, which can give no verdict."""
         warning = "The card was not validated, so expect less on new cases."
         return [f"{self._on_gini()} {warning}", self._on_cutoff(), *self._review()]
+
+    def warnings(self) -> Iterator[str]:
+        own, good = self.training or self.lending, self.lending.card.good
+        if self.training and (rate := own.approval_rate.value) in (0, 1):
+            yield (
+                f"At its cut-off the saved card accepts {'all' if rate else 'none'} of its "
+                "training cases, whatever the cards of the folds did. Give costs, or set the cut-off."
+            )
+        if (share := own.outcome.expected.actual_shares[good]) < 1 / 3:
+            yield (
+                f"{self.model.groups[good]!r} is taken as the good outcome, though it is only "
+                f"{share:.0%} of the cases. If it is the bad one, name the other group."
+            )
 
     @property
     def _verdict(self) -> str:
@@ -163,9 +182,11 @@ class CardSummary(ValidationSummary):
 
     @property
     def card_tables(self) -> Tables:
-        lending, sample, stage, makers = self.lending, self.outcome.sample, self._stage, Tables()
+        sample, stage, makers = self.outcome.sample, self._stage, Tables()
         if self._has_cutoff:
-            makers["strategy"] = lambda: tables.strategy(lending, self.cutoff, self._costs, stage)
+            makers["strategy"] = lambda: tables.strategy(
+                self._strategy, self.cutoff, self._costs, stage
+            )
         if challenge := self.challenge:
             makers["against"] = lambda: tables.against(challenge, self.outcome.stage)
             makers["swap_set"] = lambda: tables.swap_set(challenge, stage)
@@ -182,14 +203,14 @@ class CardSummary(ValidationSummary):
 
     @cached_property
     def _cutoffs(self) -> Vector:
-        return self.lending.round_cutoffs(MOST_CUTOFFS, tails=0.001)
+        return self._strategy.round_cutoffs(MOST_CUTOFFS, tails=0.001)
 
     @property
     def _costs(self) -> Matrix:
         return super()._costs[:2, :2]
 
     def _cost_chart(self) -> Chart:
-        costs = self.lending.costs_at(self._cutoffs, self._costs)
+        costs = self._strategy.costs_at(self._cutoffs, self._costs)
         priced, bad = self.outcome.cost is not None, 1 - self.lending.card.good
         return charts.cost(self._cutoffs, costs, bad, None, self.cutoff, priced, self.outcome.stage)
 
@@ -201,7 +222,7 @@ class CardSummary(ValidationSummary):
             matrix.labels[:2],
             1 - self.lending.card.good,
             self._cutoffs.tolist(),
-            self.lending.at_cutoffs(self._cutoffs).round(6).tolist(),
+            self._strategy.at_cutoffs(self._cutoffs).round(6).tolist(),
             matrix.counts[:2, :2].tolist(),
             round(self.cutoff, 2),
             matrix.unscored[:2].tolist(),

@@ -21,6 +21,13 @@ SUMMARY += ("weights", "conditions", *OF_GOALS)
 OF_A_CARD = ("points", *lending.TABLES, "parity", "trade_off", "conditions", *OF_GOALS)
 
 
+def card(tables: Collection[str], charts: Collection[str]) -> list[Section]:
+    """What a committee looks for first."""
+    bins = [name for name in charts if name.startswith("bins:")]
+    intro = "The rule as it will be used, derived from all the cases."
+    return [Section("The card", intro, ["points"], bins)] if "points" in tables else []
+
+
 def profiles(findings: Findings) -> list[Section]:
     """A card's bins describe its cases, so it has profiles only if asked, and folded away."""
     title, intro = "Who is in each group", "What sets each group apart from the rest."
@@ -33,7 +40,7 @@ def deriving(tables: Collection[str], charts: Collection[str]) -> Section:
     # On a scorecard the points say the same as the weights, and more plainly.
     shown = [name for name in RULE if name != "weights" or "points" not in tables]
     elsewhere = {*shown, *TRAINING, *VALIDATION, *DETAIL, *PROFILES, "points"}
-    curves = [name for name in charts if name.startswith(("curve:", "bins:"))]
+    curves = [name for name in charts if name.startswith("curve:")]
     intro = "Which variables tell the groups apart, and how they are weighed."
     drawn = ["importance", "scores", "canonical", "boundaries", *curves]
     folded = [name for name in tables if name not in elsewhere]
@@ -77,4 +84,4 @@ def assigning(findings: Findings) -> Section:
         intro.append("A number beyond the training range is held at a limit just outside it.")
     if any(isinstance(v, Category) and v.other is None for v in model.schema.variables):
         intro.append("A new level gets no group, unless its variable's rare levels were pooled.")
-    return Section("4. Assigning new cases", " ".join(intro), ["points"])
+    return Section("4. Assigning new cases", " ".join(intro))

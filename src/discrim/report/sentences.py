@@ -142,7 +142,10 @@ def parity(table: Table, target: float) -> str:
         ]
         if None not in table[column]
     ]
-    return f"Aiming at a parity of {target:g} moved {listed(changes, quoted=False)}."
+    reached = table["Least ratio"][0]
+    short = isinstance(reached, float) and round(reached, 2) < target
+    why = " The aim is met on the training cases; on new ones, small levels vary by chance."
+    return f"Aiming at a parity of {target:g} moved {listed(changes, quoted=False)}.{why * short}"
 
 
 def accuracy(matrix: ConfusionMatrix, opening: str) -> str:

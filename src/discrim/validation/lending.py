@@ -4,7 +4,7 @@ Weights come in pairs of rows, for the bad cases and then the good, and are at a
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from operator import add
 from typing import NamedTuple
@@ -14,6 +14,7 @@ import numpy as np
 from discrim.arrays import Index, Mask, Matrix, Vector
 from discrim.features import Cases
 from discrim.model.record import CardFigures
+from discrim.model.rule import Rule
 from discrim.model.scorecard import Scorecard
 from discrim.partitions.histogram import Histogram
 from discrim.validation.confusion import ConfusionMatrix, wilson
@@ -45,16 +46,25 @@ class Rate(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Lending:
-    """`outcome` is a validation of cards on the scale of this one."""
+    """`outcome` is a validation of cards on the scale of this one.
+
+    If there is a common `cutoff`, in log-odds, each card's points are moved to bring its own there.
+    """
 
     outcome: Validation
     card: Scorecard
+    cutoff: float | None = None
+
+    def aligned(self, rule: Rule) -> "Lending":
+        """Where each fold found its own cut-off, so that this rule's decides as they did."""
+        return replace(self, cutoff=rule.cutoff(self.card.good))
 
     @property
     def applicants(self) -> Callable[[Cases], list[Applicants]]:
         """In each repeat. The repeats share each case's weight, so that their sum is their mean."""
-        scorers, card = self.outcome.weighted_scorers, self.card
-        return lambda cases: [_applicants(card, len(scorers), score(cases)) for score in scorers]
+        scorers = self.outcome.weighted_scorers
+        each = partial(_applicants, self.card, self.cutoff, len(scorers))
+        return lambda cases: [each(score(cases)) for score in scorers]
 
     @cached_property
     def scores(self) -> Histogram:
@@ -140,9 +150,13 @@ class Lending:
         return np.asarray((np.arange(low // step, high // step + 2) * step).round(9))
 
 
-def _applicants(card: Scorecard, repeats: int, scored: Scored) -> Applicants:
+def _applicants(card: Scorecard, cutoff: float | None, repeats: int, scored: Scored) -> Applicants:
     # By way of the log-odds, which even a fold that had no card gives.
-    points = card.scaling.points(scored.log_odds(card.good)).round(0 if card.whole else 9)
+    log_odds = scored.log_odds(card.good)
+    if cutoff is not None:
+        for i, prediction, _ in scored.parts:
+            log_odds[i] += cutoff - prediction.rule.cutoff(card.good)
+    points = card.scaling.points(log_odds).round(0 if card.whole else 9)
     weights = by_outcome(scored.y, scored.w / repeats, card.good)
     return Applicants(points, scored.choice == card.good, weights)
 

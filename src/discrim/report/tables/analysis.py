@@ -99,7 +99,7 @@ def _screening(findings: Findings) -> Table:
     rows = [[name, reason, "left out"] for name, reason in findings.left_out.items()]
     for column, finding, action, detail in findings.changes:
         rows.append([column or "(all)", f"{finding} ({detail})" if detail else finding, action])
-    guide = f"With {option('as_is', True)} nothing is repaired, and incomplete rows are dropped."
+    guide = f"To repair nothing, and drop incomplete rows instead, give {option('as_is', True)}."
     return Table.of(
         "What was done to the data", guide, ["Column", "Finding", "What was done"], rows
     )
@@ -126,10 +126,13 @@ def _weights(fit: Fit, linear: Coefficients) -> Table:
     guide = f"In the variables' own units. {linear.guide}"
     rows = np.vstack([linear.weights, linear.constants])
     if linear.relative:  # what all share can dwarf what tells them apart
-        rows -= rows.mean(axis=1, keepdims=True)
+        rule = fit.estimate.rule
+        rows = np.vstack([rule.weights, rule.constants - rule.origin @ rule.weights])
         guide += " These are the classification functions less their mean."
     if any(term.dummy and term.label != BLANK for term in fit.design.terms):
         guide += " A level is measured against the one that is not shown."
+    if fit.model.rule.offsets is not None or fit.model.rule.costs is not None:
+        guide += " The constants are those from before any cut-off was moved."
     return Table.by_variable("Weights", guide, fit.design.names, linear.names, rows)
 
 

@@ -27,8 +27,9 @@ def strategy(lending: Lending, cutoff: float, costs: Matrix, stage: str) -> Tabl
     tops = [np.inf, *feet[:-1]]
     table = Table.by_column(
         f"Strategy by score band: {stage}",
-        "The last three figures are for a cut-off at the foot of the band. Here one cut-off holds "
-        "for all the cases, and one picked from this table will do a little worse on new ones."
+        "The last three figures are for a cut-off at the foot of the band. One that is picked from "
+        "this table will do a little worse on new cases."
+        + (" Each fold's points are measured from its own cut-off." * (lending.cutoff is not None))
         + (" Every error costs 1." if lending.outcome.cost is None else ""),
         {
             "Points": (_band(*x, lending.card.whole) for x in zip(feet, tops, strict=True)),

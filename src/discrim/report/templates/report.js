@@ -7,7 +7,8 @@ addEventListener("beforeprint", () => {
 
 const byId = (id) => document.getElementById(id);
 const sum = (values) => values.reduce((a, b) => a + b, 0);
-const percent = (part, whole) => (whole > 0 ? `${((100 * part) / whole).toFixed(1)}%` : "–");
+const toEven = (x) => (x % 1 === 0.25 ? x - 0.01 : x); // as the rest of the page is rounded
+const percent = (part, whole) => (whole > 0 ? `${toEven(100 * (part / whole)).toFixed(1)}%` : "–");
 
 if (byId("counts")) whatIf(JSON.parse(byId("counts").textContent));
 
