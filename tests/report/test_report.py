@@ -3,21 +3,11 @@
 import numpy as np
 import openpyxl
 import pytest
-from helpers import CASES, CREDIT, DATA, blobs, frame, loans, program
+from helpers import CASES, CREDIT, DATA, blobs, frame, loans
 from matplotlib.figure import Figure
-from playwright.sync_api import sync_playwright
 
 from discrim import ConfusionMatrix, analyze, compare, validate
 from discrim.report.table import Table
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=path, args=["--disable-background-networking"]
-        )
 
 
 @pytest.fixture

@@ -35,7 +35,7 @@ class Program:
         self.scored = self.sum("unusable cells", faults) < 1
         self.prediction = Prediction(model.rule, F, self)
         self.answers, self.notes = model.answers(self.prediction, codes, self.scored, too_few)
-        on_cells = sum(len([*model._on_cell(self, j, code)]) for j, code in enumerate(codes))
+        on_cells = sum(len([*model.on_cell(self, j, code)]) for j, code in enumerate(codes))
         self.too_few, self.flags = self.notes[: len(too_few)], self.notes[len(too_few) + on_cells :]
         self.outputs: dict[str, Node] = {
             name: self.if_scored(Pick(x, tuple(labels)) if labels else x)

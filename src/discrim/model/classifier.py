@@ -110,11 +110,12 @@ class Classifier(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fie
             if card.refer:
                 flags["refer: too close to call"] = points.referred
         notes = [Note(holds, "most of the answers are blank") for holds in too_few]
-        notes += [note for j, code in enumerate(codes) for note in self._on_cell(ops, j, code)]
+        notes += [note for j, code in enumerate(codes) for note in self.on_cell(ops, j, code)]
         notes += [Note(scored & raised, words) for words, raised in flags.items()]
         return dict(zip(self.added_columns, answers, strict=False)), notes
 
-    def _on_cell(self, ops: Algebra, j: int, code: Value) -> Iterator[Note]:
+    def on_cell(self, ops: Algebra, j: int, code: Value) -> Iterator[Note]:
+        """The notes that variable j's cell may get."""
         variable = self.schema.variables[j]
         name, blank = variable.name, variable.blank(ops, code)
         if not variable.missing_indicator:

@@ -76,7 +76,7 @@ def routine(program: Program, j: int) -> tuple[Routine, list[Any], list[Any]]:
         tallies[blank].append("blanks")
     for fault in alone.faults(program, [CODE]):
         tallies[fault].append("faults")
-    for note in alone._on_cell(program, 0, CODE):
+    for note in alone.on_cell(program, 0, CODE):
         pieces = re.split(f"\0({'|'.join(arguments)})\0", note.words + note.ending)
         notes[note.applies].append(tuple(pieces))
     effects = [Effect(x, tuple(tallies[x]), tuple(notes[x])) for x in {**notes, **tallies}]
