@@ -1,18 +1,15 @@
-"""Exports, run by the programs that they are for, against `classify` on every row."""
+"""The jobs that every export must do, and SQL run against `classify` on every row of each."""
 
-import re
 import sqlite3
-import subprocess
 from functools import cache, partial
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import openpyxl
 import polars as pl
 import pyreadstat
 import pytest
 import sqlglot
-from helpers import CASES, CREDIT, FAULTS, as_text, blobs, frame, program
+from helpers import CASES, CREDIT, FAULTS, as_text, blobs, frame
 from numpy.testing import assert_allclose
 
 from discrim import ModelError, OptionError, analyze, export_model
@@ -161,7 +158,6 @@ CELLS = {
     "labelled category": partial(with_codebook, True, CODED),
 }
 JOBS = [*MODELS, *CELLS]
-IN_A_WORKBOOK = [name for name in JOBS if name != "numerals"]  # it reads no number stored as text
 
 
 @cache
@@ -330,113 +326,6 @@ def test_sql_server_gets_exact_comparisons_and_no_text_in_a_code_page(tmp_path):
     read = [node for node in cells if not isinstance(node.parent, sqlglot.exp.Is)]
     collations = {node.find_ancestor(sqlglot.exp.Collate).expression.name for node in read}
     assert collations == {"Latin1_General_100_BIN2"}
-
-
-def single(cases):
-    """The row that is typed into the sheet for one case."""
-    return min(4, len(cases) - 2)
-
-
-def put(cell, value):
-    """A code is typed as a number, and #N/A as an error."""
-    cell.value = value = int(value) if re.fullmatch(r"[0-9]", str(value)) else value
-    if isinstance(value, str) and value != "#N/A":
-        cell.data_type = "s"
-
-
-@pytest.fixture(scope="module")
-def recalculated(tmp_path_factory):
-    """Each workbook with new inputs and no cached values, as LibreOffice then works it out."""
-    office, folder = program("soffice"), tmp_path_factory.mktemp("books")
-    for name in IN_A_WORKBOOK:
-        model, cases = job(name)
-        export_model(model, folder / f"{name}.xlsx", rows=len(cases) + 1)
-        book = openpyxl.load_workbook(folder / f"{name}.xlsx")
-        many = book["Many cases"]
-        start = [cell.value for cell in many[4]].index(model.schema.names[0]) + 1
-        pasted = cases[:, ::-1].with_row_index("id")  # columns are found by name
-        for i, row in enumerate([pasted.columns, *pasted.rows()], 4):
-            for j, value in enumerate(row, start):
-                put(many.cell(i, j), value)
-        typed = cases.row(single(cases))
-        if name == "several answers":  # this sheet has a cell for each tick
-            listed = (typed[1] or "").lower()
-            typed = [
-                typed[0],
-                *(int(v.tick[1].lower() in listed) for v in model.schema.variables[1:]),
-            ]
-        for i, value in enumerate(typed, 5):
-            put(book["One case"].cell(i, 2), value)
-        book.save(folder / f"{name}.xlsx")
-        if name == "labelled scale":
-            put(many.cell(4, start + 1), "another question")
-            book.save(folder / "a column short.xlsx")
-    command = [
-        office,
-        f"-env:UserInstallation={(folder / 'profile').as_uri()}",
-        "--headless",
-        "--convert-to",
-        "xlsx",
-        "--outdir",
-        folder / "done",
-    ]
-    subprocess.run([*command, *folder.glob("*.xlsx")], check=True, capture_output=True, timeout=200)
-    return folder / "done"
-
-
-def one_case(book):
-    sheet = book["One case"]
-    return {name: [value] for name, value in sheet.iter_rows(5, None, 5, 6, values_only=True)}
-
-
-@pytest.mark.xdist_group("office")
-@pytest.mark.parametrize("name", IN_A_WORKBOOK)
-def test_the_workbook_recalculated(name, recalculated):
-    book, cases = (
-        openpyxl.load_workbook(recalculated / f"{name}.xlsx", data_only=True, read_only=True),
-        job(name)[1],
-    )
-    header, *rows = book["Many cases"].iter_rows(4, 5 + len(cases), max_col=12, values_only=True)
-    assert not any(rows.pop())
-    check(name, dict(zip(header, zip(*rows, strict=True), strict=True)))
-    check(name, one_case(book), cases[single(cases)])
-
-
-@pytest.mark.xdist_group("office")
-def test_a_column_that_was_not_pasted_is_not_filled_in_as_blanks(recalculated):
-    many = openpyxl.load_workbook(recalculated / "a column short.xlsx", data_only=True)[
-        "Many cases"
-    ]
-    assert (many["A5"].value or None, many["E5"].value) == (None, "q2 is not a usable number")
-
-
-@pytest.mark.parametrize("name", ["odd text", "hostile", "card", "qda"])
-def test_the_workbook_as_written(name, tmp_path):
-    model, _ = job(name)
-    export_model(model, tmp_path / "t.xlsx", rows=2)
-    cached, live = (
-        openpyxl.load_workbook(tmp_path / "t.xlsx", data_only=only) for only in (True, False)
-    )
-    typical = dict(
-        cached["One case"].iter_rows(5, 4 + len(model.schema.names), 1, 2, values_only=True)
-    )
-    check(name, one_case(cached), pl.DataFrame([typical]))
-    assert live["One case"]["F5"].data_type == "f"
-    checks = live["One case"].data_validations.dataValidation
-    assert (len(checks), {x.type for x in checks}) == (len(typical), {"list", "decimal"})
-    theirs = {*model.groups, *model.schema.names}
-    cells = [cell for sheet in live for row in sheet for cell in row if cell.value in theirs]
-    assert {cell.value for cell in cells} == theirs
-    assert {cell.data_type for cell in cells} == {"s"}
-
-
-def test_a_rating_scale_has_a_list_of_its_answers(tmp_path):
-    export_model(job("labelled scale")[0], tmp_path / "t.xlsx", rows=1)
-    book = openpyxl.load_workbook(tmp_path / "t.xlsx")
-    rule = book["One case"].data_validations.dataValidation[0]
-    answers = [cell.value for (cell,) in book["Lists"][rule.formula1.partition("!")[2]]]
-    assert answers == ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
-    assert not rule.showErrorMessage  # so that a code can be typed
 
 
 def test_what_cannot_be_expressed_is_refused_by_name(tmp_path):

@@ -8,18 +8,21 @@ from discrim.errors import ModelError
 from discrim.export import nodes
 from discrim.export.nodes import Expression
 from discrim.model import Model
+from discrim.report.sheets import FIRST_ROW
+from discrim.report.table import Table
 
 ROW = "{row}"  # stands for the row's number until a formula is written
-WEIGHTS_AT = 5, 2  # the row number and column position of the first weight on its sheet
 
 
 class Formulas:
     """The sheet Working has a column for each code and then for each step, and a row for each case.
 
     Users' words never enter a formula. They are gathered in `texts`, for the sheet Lists.
+    The sheet Weights shows the table `weights`, whose last columns are the scores'.
     """
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, weights: Table) -> None:
+        self._first_score = len(weights.columns) - len(model.rule.constants)
         self.model, self.texts = model, list[str | float]()
         self._starts: dict[tuple[str | float, ...], int] = {}
 
@@ -52,7 +55,7 @@ class Formulas:
             case nodes.Step(k):
                 return f"{sheet}${xl_col_to_name(len(self.model.schema.variables) + k)}{ROW}"
             case nodes.Weight(_, i, k):
-                return f"Weights!${xl_col_to_name(k + WEIGHTS_AT[1])}${i + WEIGHTS_AT[0]}"
+                return f"Weights!${xl_col_to_name(k + self._first_score)}${i + FIRST_ROW}"
             case nodes.Binary("and" | "or" as name, left, right):
                 return f"{name.upper()}({text(left, right)})"
             case nodes.Binary("+", left, right):

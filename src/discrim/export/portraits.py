@@ -71,6 +71,21 @@ def own_codes(model: Model) -> list[str]:
     return list(group_codes(model)) if model.group_codes else []
 
 
+def example(model: Model, asked: list[Question]) -> list[float]:
+    """The codes of a made-up case. It rates as the largest group does, since the answers typical
+    of everyone fall between the groups.
+    """
+    means: dict[str, float | None] = {}
+    if model.profile and not model.scorecard:
+        largest = model.profile.means[int(np.argmax(model.profile.shares))]
+        each = zip(items(model.schema), largest, strict=True)
+        means = {variable.name: mean for (variable, level), mean in each if level is None}
+    return [
+        q.typical if q.open or (mean := means.get(q.variable.name)) is None else round(mean)
+        for q in asked
+    ]
+
+
 def portraits(model: Model) -> list[Portrait]:
     """One for each group, or none if the model was saved without a profile."""
     if not (model.profile and model.spreads):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 from msgspec import structs
 
 from discrim.export.program import BLANK
@@ -54,7 +55,9 @@ class Question:
 def questions(model: Model) -> list[Question]:
     spreads = model.spreads or [None] * len(model.schema.variables)
     return [
-        _category(v, model.fill) if isinstance(v, Category) else _number(v, spread, model.fill)
+        _category(v, spread, model.fill)
+        if isinstance(v, Category)
+        else _number(v, spread, model.fill)
         for v, spread in zip(model.schema.variables, spreads, strict=True)
     ]
 
@@ -71,10 +74,11 @@ def in_words(name: str) -> str:
     return " ".join([words[0].capitalize() if words[0].islower() else words[0], *words[1:]])
 
 
-def _category(variable: Category, fill: bool) -> Question:
+def _category(variable: Category, spread: Spread | None, fill: bool) -> Question:
     choices = [Choice(level, k, level) for k, level in enumerate(variable.levels)]
-    choices += _no_answers(variable, Vocabulary.of(variable), fill)
-    return Question(variable, variable.title or in_words(variable.name), choices, variable.usual)
+    choices += _no_answers(variable, _known(variable), fill)
+    usual = int(np.argmax(spread.shares[:-1])) if spread else variable.usual
+    return Question(variable, variable.title or in_words(variable.name), choices, usual)
 
 
 def _number(variable: Number, spread: Spread | None, fill: bool) -> Question:
@@ -85,7 +89,7 @@ def _number(variable: Number, spread: Spread | None, fill: bool) -> Question:
         wording = f"{variable.title or in_words(column)}: {option}"
         return Question(box, wording, choices, round(variable.mean))
 
-    known, wording = Vocabulary.of(variable), variable.title or in_words(variable.name)
+    known, wording = _known(variable), variable.title or in_words(variable.name)
     labels = {float(code): text for code, text in variable.labels.items() if numeric([code])}
     labels = {code: text for code, text in labels.items() if text not in known.blanks}
     bounds = variable.scale or ((spread.low, spread.high) if spread else None)
@@ -98,11 +102,8 @@ def _number(variable: Number, spread: Spread | None, fill: bool) -> Question:
 
     codes = sorted({*points, *labels, *variable.special}, key=lambda x: (x in variable.special, x))
     choices = [*map(choice, codes), *_no_answers(variable, known, fill)]
-    if points:
-        typical = min(points, key=lambda x: abs(x - variable.mean))
-    else:  # about the median
-        middle = spread.edges[len(spread.edges) // 2] if spread and spread.edges else variable.mean
-        typical = float(f"{middle:.12g}")
+    middle = _median(spread) if spread and spread.edges else variable.mean
+    typical = min(points, key=lambda x: abs(x - middle)) if points else float(f"{middle:.12g}")
     if points and all(x in labels for x in points):
         hint = ""
     elif bounds and all(x in labels for x in bounds):
@@ -110,6 +111,17 @@ def _number(variable: Number, spread: Spread | None, fill: bool) -> Question:
     else:
         hint = "{:,.10g} to {:,.10g}".format(*bounds) if bounds else "A number"
     return Question(variable, wording, choices, typical, not points, hint, bounds)
+
+
+def _known(variable: Number | Category) -> Vocabulary:
+    """How its labels are read. Finding that out takes a moment, and most variables have none."""
+    return Vocabulary.of(variable) if variable.labels else Vocabulary([], {}, True, True, [])
+
+
+def _median(spread: Spread) -> float:
+    """The edge that comes nearest to halving the answers."""
+    below = np.cumsum(spread.shares[:-1])
+    return spread.edges[int(np.argmin(abs(below[:-1] - below[-1] / 2)))]
 
 
 def _points(scale: tuple[float, float] | None) -> list[float]:
