@@ -67,7 +67,8 @@ def _digits(cell: Cell) -> str:
         case Count():
             return "#,##0.0" if "." in text(cell) else "#,##0"
         case float() if cell % 1:
-            return "0.000E+00" if abs(cell) < 1e-4 else "#,##0.0000"
+            decimals = text(cell).partition(".")[2]
+            return "0.000E+00" if "e" in decimals else f"#,##0.{'0' * max(4, len(decimals))}"
     return "General"
 
 

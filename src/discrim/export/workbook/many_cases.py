@@ -29,6 +29,7 @@ def add_many_cases(tool: Tool) -> None:
     _inputs(tool, sheet)
     sheet.freeze_panes(HEADER, 2)
     set_page(sheet, tool.heading, sum(widths))
+    sheet.hide_gridlines(1)  # on paper only: the screen needs them where cases are typed
     # A print area cannot follow what is pasted, and every row would print, used or not.
     listed = tool.rows[:PRINTED]
     sheet.print_area(0, 0, listed[-1] - 1, len(widths) - 1)
