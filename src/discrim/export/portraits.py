@@ -33,7 +33,7 @@ class Trait:
         """Enough to show the difference, and on a rating scale at least one."""
         gap = abs(self.mean - self.others) * (100 if self.share else 1)
         rating = not (self.share or self.question.open)
-        return max(int(rating), int(np.ceil(np.log10(3 / gap))))
+        return max(int(rating), int(np.ceil(np.log10((3 if self.question.open else 1) / gap))))
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,21 @@ def noun(model: Model) -> str:
 def own_codes(model: Model) -> list[str]:
     """Each group's code in the training file, or nothing if that had no codes."""
     return list(group_codes(model)) if model.group_codes else []
+
+
+def example(model: Model, asked: list[Question]) -> list[float]:
+    """The codes of a made-up case. It rates as the largest group does, since the answers typical
+    of everyone fall between the groups.
+    """
+    means: dict[str, float | None] = {}
+    if model.profile and not model.scorecard:
+        largest = model.profile.means[int(np.argmax(model.profile.shares))]
+        each = zip(items(model.schema), largest, strict=True)
+        means = {variable.name: mean for (variable, level), mean in each if level is None}
+    return [
+        q.typical if q.open or (mean := means.get(q.variable.name)) is None else round(mean)
+        for q in asked
+    ]
 
 
 def portraits(model: Model) -> list[Portrait]:
@@ -109,13 +124,17 @@ def _trait(question: Question, level: str | None, mean: float, others: float) ->
     if level is not None:
         return Trait(question, f"{'More' if more else 'Less'} often “{level}”", mean, others, True)
     end = labels.get(variable.scale[more]) if isinstance(variable, Number) and variable.scale else 0
-    contrast = f"Nearer “{end}”" if isinstance(end, str) else "Higher" if more else "Lower"
+    contrast = "Higher" if more else "Lower"
+    if isinstance(end, str):
+        agreement = re.search(r"(?i)\b(dis)?agree\b", end) if "not" not in end.lower() else None
+        leaning = f"More towards “{end}”"
+        contrast = f"Agree {'less' if agreement[1] else 'more'}" if agreement else leaning
     return Trait(question, contrast, mean, others, False)
 
 
 def _deviation(spread: Spread) -> float:
-    """Half the span of the middle two thirds, which a long tail does not stretch."""
+    """Half the span of the middle two thirds, unless those are nearly all one value."""
     below = np.cumsum([0, *spread.shares[:-1]])
     ends = np.array([1, 5]) / 6 * below[-1]
     low, high = np.interp(ends, below, [spread.low, *spread.edges, spread.high])
-    return float(high - low) / 2 or (spread.high - spread.low) / 4 or 1.0
+    return max(float(high - low) / 2, (spread.high - spread.low) / 20) or 1.0
