@@ -51,6 +51,8 @@ SCALE = {
     NO_ANSWER: "No answer",
 }
 TITLES = {"respondent": "Respondent number", "weight": "Sampling weight", "segment": "Shopper type"}
+TITLES |= {"age": "Age in years"}
+AGES = np.array([46, 55, 35, 41])
 
 
 def answers(rng, segment):
@@ -69,6 +71,7 @@ if __name__ == "__main__":
         questions.with_columns(
             respondent=np.arange(1001, 2201),
             weight=rng.lognormal(0, 0.3, 1200).round(3),
+            age=(np.random.default_rng(2).normal(AGES[segment - 1], 11)).clip(18, 85).round(),
             segment=segment,
         ),
         HERE / "survey.sav",

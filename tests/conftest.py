@@ -6,6 +6,8 @@ from helpers import Run, program
 
 from discrim.cli import main
 
+pytest.register_assert_rewrite("jobs")
+
 
 def pytest_configure():
     """The workers fill the cores, so more threads would only contend for them."""

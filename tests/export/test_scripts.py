@@ -6,12 +6,13 @@ import subprocess
 import sys
 
 import numpy as np
+import openpyxl
 import polars as pl
 import pyreadstat
 import pytest
-from helpers import FAULTS, blobs, frame, program
+from helpers import FAULTS, blobs, frame, numbers, program
+from jobs import JOBS, check, job
 from numpy.testing import assert_allclose
-from test_exports import JOBS, check, job
 
 from discrim import ModelError, analyze, export_model
 
@@ -280,3 +281,18 @@ def test_the_page_is_answered_by_keyboard_on_a_phone(tab, hostile, tmp_path):
     shown = [float(x.removesuffix("%")) / 100 for x in widths]
     assert_allclose(shown, model.predict_proba(cases)[0], atol=1e-5)
     assert tab.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@pytest.mark.parametrize("method", ["lda", "goal", "interval"])
+@pytest.mark.parametrize("g", [2, 3])
+def test_the_report_the_workbook_and_the_script_have_the_same_weights(method, g, tmp_path):
+    order = {"order": "g0,g1,g2"[: 3 * g - 1]} if method == "interval" else {}
+    analysis = analyze(frame(*blobs(200, 3, g)), "group", method=method, validation="none", **order)
+    export_model(analysis, tmp_path / "rule.py")
+    export_model(analysis, tmp_path / "tool.xlsx", rows=1)
+    sheet = openpyxl.load_workbook(tmp_path / "tool.xlsx", read_only=True)["Weights"]
+    in_workbook = np.array([row[1:] for row in sheet.iter_rows(5, values_only=True)], float)
+    reported = numbers(analysis.tables["weights"]).ravel()
+    assert_allclose(in_workbook[in_workbook != 0], reported[reported != 0], rtol=1e-15)
+    script = (tmp_path / "rule.py").read_text()
+    assert all(repr(abs(x)) in script for x in reported.tolist() if x)

@@ -14,16 +14,14 @@ import polars as pl
 import pyreadstat
 import pytest
 from helpers import CREDIT, blobs, frame, program
+from jobs import JOBS, check, job
 from msgspec import structs
 from openpyxl.utils.escape import unescape
-from test_exports import JOBS, check, job
 
 from discrim import analyze, export_model
 from discrim.export.portraits import portraits, title
 from discrim.export.questions import questions
 from discrim.export.workbook import working
-from discrim.report.table import Table
-from discrim.report.tables import model as tables
 from discrim.tables.files.write import write_cell
 
 IN_A_WORKBOOK = [name for name in JOBS if name != "numerals"]  # it reads no number stored as text
@@ -265,14 +263,11 @@ def test_users_words_stay_words(tmp_path):
     assert printed == "Typing tool: P&G &[Page] </script> '; DROP"
 
 
-def test_the_formulas_find_the_weights_in_a_table_of_any_shape(tmp_path, monkeypatch):
-    whole = tables.weights(survey())
-    scores = [row[-4:] for row in whole.rows]
-    bare = Table.by_variable("Weights", "", survey().schema.names, survey().groups, scores)
-    monkeypatch.setattr(tables, "weights", lambda model: bare)
+def test_the_formulas_find_the_weights_beside_their_wording(tmp_path):
     book = written(survey(), tmp_path / "t.xlsx")
+    assert [cell.value for cell in book["Weights"][4]] == ["Variable", "Wording", *survey().groups]
     read = set(re.findall(r"Weights!\$(\w)\$(\d+)", str(list(book["Working"].values))))
-    assert read == {(column, str(row)) for column in "BCDE" for row in range(5, 11)}
+    assert read == {(column, str(row)) for column in "CDEF" for row in range(5, 11)}
 
 
 def test_the_profile_is_that_of_the_training_file(tmp_path):

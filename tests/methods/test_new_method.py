@@ -1,5 +1,6 @@
 """A method is one class and one line that lists it. All the rest comes with that."""
 
+import runpy
 import sqlite3
 from pathlib import Path
 
@@ -62,8 +63,11 @@ def test_it_gets_the_report_and_every_export(tmp_path):
     assert {"weights", "sizes", "confusion"} <= set(analysis.tables)
     assert {"importance", "canonical", "roc"} <= set(analysis.charts)
 
-    assert set(TARGETS) == {".sql", ".xlsx"}
     model, database = load(tmp_path), sqlite3.connect(":memory:")
+    for ending in set(TARGETS) - {".sql", ".xlsx"}:
+        export_model(model, tmp_path / f"rule{ending}")
+    script = runpy.run_path(str(tmp_path / "rule.py"))["classify"]
+    assert [script(case)["predicted"] for case in TABLE.to_dicts()] == model.predict(TABLE).tolist()
     export_model(model, tmp_path / "rule.sql", dialect="sqlite")
     TABLE.with_row_index().to_pandas().to_sql("cases", database, index=False)
     rows = sorted(database.execute(Path(tmp_path / "rule.sql").read_text()))

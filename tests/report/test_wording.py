@@ -11,8 +11,8 @@ from helpers import blobs, frame
 from matplotlib.figure import Figure
 
 from discrim import analyze, validate
-from discrim.report.cells import MarkedMean, MarkedPercent, Percent
-from discrim.report.shading import SHADES, sheet_format
+from discrim.report.sheets import save_tables
+from discrim.report.style import SHADES
 
 STEM = "Thinking about the last twelve months, how far do you agree with this statement: "
 TITLES = {"x0": f"{STEM}I like <b>tea</b>", "x1": f"{STEM}I shop\naround", "group": "Segment"}
@@ -70,16 +70,20 @@ def test_a_chart_tells_the_questions_of_a_battery_apart(analysis):
 def test_the_workbook_has_wording_beside_names(analysis, tmp_path):
     analysis.save_tables(tmp_path / "t.xlsx")
     rows = list(openpyxl.load_workbook(tmp_path / "t.xlsx")["weights"].values)
-    assert rows[3][:2] == ("Variable", "Variable: wording")
+    assert rows[3][:2] == ("Variable", "Wording")
     assert rows[4][:2] == ("x0", TITLES["x0"])
 
 
-def test_a_mark_is_in_every_rendering(analysis):
+def test_a_mark_is_in_every_rendering(analysis, tmp_path):
     profiles = analysis.tables["profiles"]
     cell = max(next(row for row in profiles.rows if row[0] == "x1")[2:5])
     assert f"▲▲▲ {cell:.2f}" in repr(profiles)
     assert "by construction" in " ".join(repr(profiles).split())
     assert f'{SHADES[3]}">{cell:.2f} <span>▲▲▲</span>' in profiles._repr_html_()
-    assert sheet_format(MarkedMean(4.2, 3)) == {"num_format": '0.00" ▲▲▲"', "bg_color": SHADES[3]}
-    assert sheet_format(MarkedPercent(0.2, 0)) == {"num_format": '0.0%" "_▲_▲_▲'}
-    assert sheet_format(Percent(0.2)) == {"num_format": "0.0%"}
+    save_tables({"profiles": profiles}, tmp_path / "t.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx")["profiles"]
+    (saved,) = (x for row in sheet for x in row if x.value == pytest.approx(cell))
+    assert (saved.number_format, saved.fill.fgColor.rgb[2:]) == (
+        '0.00" ▲▲▲"',
+        SHADES[3][1:].upper(),
+    )

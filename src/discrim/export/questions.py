@@ -1,6 +1,7 @@
 """What to ask for each of a model's variables, and which answers to offer."""
 
 from dataclasses import dataclass
+from math import floor, log10
 from typing import NamedTuple
 
 import numpy as np
@@ -103,7 +104,7 @@ def _number(variable: Number, spread: Spread | None, fill: bool) -> Question:
     codes = sorted({*points, *labels, *variable.special}, key=lambda x: (x in variable.special, x))
     choices = [*map(choice, codes), *_no_answers(variable, known, fill)]
     middle = _median(spread) if spread and spread.edges else variable.mean
-    typical = min(points, key=lambda x: abs(x - middle)) if points else float(f"{middle:.12g}")
+    typical = min(points, key=lambda x: abs(x - middle)) if points else _rounded(middle, bounds)
     if points and all(x in labels for x in points):
         hint = ""
     elif bounds and all(x in labels for x in bounds):
@@ -122,6 +123,12 @@ def _median(spread: Spread) -> float:
     """The edge that comes nearest to halving the answers."""
     below = np.cumsum(spread.shares[:-1])
     return spread.edges[int(np.argmin(abs(below[:-1] - below[-1] / 2)))]
+
+
+def _rounded(x: float, bounds: tuple[float, float] | None) -> float:
+    """To a few thousandths of its range."""
+    span = bounds[1] - bounds[0] if bounds else 0
+    return round(x, 2 - floor(log10(span))) if span else float(f"{x:.12g}")
 
 
 def _points(scale: tuple[float, float] | None) -> list[float]:

@@ -8,8 +8,7 @@ from functools import cache
 from typing import Any
 
 from discrim.report.cells import mark, text
-from discrim.report.shading import SHADES
-from discrim.report.style import WIDTH, styled
+from discrim.report.style import SHADES, WIDTH, styled
 
 MOST_CELLS = 12_000  # of one table in a page; the workbook has the rest
 

@@ -89,7 +89,7 @@ class CardSummary(ValidationSummary):
         if self.training and (rate := own.approval_rate.value) in (0, 1):
             yield (
                 f"At its cut-off the saved card accepts {'all' if rate else 'none'} of its "
-                "training cases, whatever the cards of the folds did. Give costs, or set the cut-off."
+                "training cases, whatever the folds' cards did. Give costs, or set the cut-off."
             )
         if (share := own.outcome.expected.actual_shares[good]) < 1 / 3:
             yield (

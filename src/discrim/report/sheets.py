@@ -9,8 +9,8 @@ from textwrap import wrap
 from typing import Any
 
 from discrim.errors import OptionError
-from discrim.report.cells import Cell, Count, Percent, PValue, text
-from discrim.report.style import INK, short
+from discrim.report.cells import Cell, Count, Marked, Mean, Percent, PValue, decimals, mark, text
+from discrim.report.style import INK, SHADES, short
 from discrim.report.table import Table
 from discrim.tables.files.write import EXCEL_ROWS, replacing, workbook, write_cell
 
@@ -30,8 +30,9 @@ def add_table(book: Any, name: str, table: Table, header: str = "") -> None:
     sheet, top, widths = book.add_worksheet(name), FIRST_ROW - 1, []
 
     @cache
-    def style(align: str, digits: str) -> Any:
-        return book.add_format(ROW | {"align": align, "num_format": digits})
+    def style(align: str, digits: str, strength: int) -> Any:
+        shade = {"bg_color": SHADES[strength]} if strength else {}
+        return book.add_format(ROW | {"align": align, "num_format": digits} | shade)
 
     for j, (column, numeric) in enumerate(zip(table.columns, table.numeric, strict=True)):
         cells, align = table[column], "right" if numeric else "left"
@@ -42,7 +43,11 @@ def add_table(book: Any, name: str, table: Table, header: str = "") -> None:
         sheet.write_string(top - 1, j, column, heading)
         for i, cell in enumerate(cells, top):
             value = text(cell) if isinstance(cell, float) and isinf(cell) else cell
-            write_cell(sheet, i, j, value, style(align, _digits(cell)))
+            digits, strength = _digits(cell), 0
+            if isinstance(cell, Marked):  # the mark is in the format, so the cell stays a number
+                strength = cell.strength
+                digits += f'" {mark(cell)}"' + "_▲" * (3 - abs(strength))
+            write_cell(sheet, i, j, value, style(align, digits, strength))
     sheet.write_string(0, 0, table.title, book.add_format(TITLE))
     sheet.set_row(0, 32)
     last = next((j for j in range(1, len(widths)) if sum(widths[: j + 1]) > 100), len(widths) - 1)
@@ -64,11 +69,13 @@ def _digits(cell: Cell) -> str:
             return "0.0%"
         case PValue():
             return '[<0.001]"<0.001";0.000'
+        case Mean() if (places := decimals(cell)) is not None:
+            return f"0.{'0' * places}".rstrip(".")
         case Count():
             return "#,##0.0" if "." in text(cell) else "#,##0"
         case float() if cell % 1:
-            decimals = text(cell).partition(".")[2]
-            return "0.000E+00" if "e" in decimals else f"#,##0.{'0' * max(4, len(decimals))}"
+            shown = text(cell).partition(".")[2]
+            return "0.000E+00" if "e" in shown else f"#,##0.{'0' * max(4, len(shown))}"
     return "General"
 
 

@@ -29,6 +29,8 @@ _STYLE: Any = {
     "legend.columnspacing": 1,
     "legend.handlelength": 1.2,
 }
+# Of marked cells: blue for more and orange for less, which colour-blind readers can tell apart.
+SHADES = {3: "#8fc1e3", 2: "#bcdaee", 1: "#e3f0f8", -1: "#fdf0dc", -2: "#f9d9a8", -3: "#f2b866"}
 
 
 def styled() -> AbstractContextManager[None]:

@@ -64,7 +64,11 @@ class Table:
         names, columns = list[str](), list[list[Cell]]()
         for name in self.columns:
             wording: list[Cell] = [x.wording if isinstance(x, Worded) else None for x in self[name]]
-            names += [name, f"{name}: wording"] if any(wording) else [name]
+            names += (
+                [name, "Wording" if name == "Variable" else f"{name}: wording"]
+                if any(wording)
+                else [name]
+            )
             columns += [self[name], wording] if any(wording) else [self[name]]
         return Table.of(self.title, self.guide, names, zip(*columns, strict=True))
 

@@ -13,6 +13,7 @@ from discrim.export.workbook.tool import FONT, Tool
 from discrim.export.workbook.working import add_lists, add_working
 from discrim.report.sheets import add_table
 from discrim.report.tables import model as tables
+from discrim.report.wording import Wording
 from discrim.tables.files.write import workbook
 
 MOST_COLUMNS, MOST_FORMULAS = 16_000, 3_000_000
@@ -33,7 +34,8 @@ def write_workbook(program: Program, path: Path, rows: int) -> None:
         )
     if len(set(map(folded, model.schema.names))) < len(model.schema.names):
         raise ModelError("Excel confuses columns whose names differ only in case. Rename one.")
-    weights = tables.weights(model)
+    wording = Wording.saved_in(model)
+    weights = wording.table(tables.weights(model)).with_wording()
     with workbook(path, default_format_properties=FONT) as book:
         tool = Tool(book, program, Formulas(model, weights), rows)
         book.set_properties({"title": tool.heading})
@@ -42,7 +44,8 @@ def write_workbook(program: Program, path: Path, rows: int) -> None:
         if described := portraits(model):
             add_segments(tool, described)
         if model.scorecard:
-            add_table(book, "Points", tables.points(model), tool.heading)
+            points = wording.table(tables.points(model)).with_wording()
+            add_table(book, "Points", points, tool.heading)
         add_table(book, "Weights", weights, tool.heading)
         add_working(tool)
         add_lists(tool)

@@ -153,16 +153,16 @@ def bins(evidence: Evidence, wording: Wording, worst: float, most: float) -> Cha
 
     def draw(ax: Any) -> None:
         rates, points, places = evidence.bad_rates[shown], evidence.points[shown], range(len(shown))
-        # Two panels on one axes: bad rates from 0 to 1, and points around 2.
+        # Two panels on one axes: bad rates from 0 to 1, and points around 2.3.
         bars = ax.barh(places, rates / worst, color="#8793a5", height=0.7)
         ax.bar_label(bars, [f"{rate:.0%}" for rate in rates], padding=3, size=9)
         colours = [colour(0 if x > 0 else 5) for x in points]
-        bars = ax.barh(places, points / most / 2, left=2, color=colours, height=0.7)
+        bars = ax.barh(places, points / most / 2, left=2.3, color=colours, height=0.7)
         ax.bar_label(bars, [f"{x:+.0f}".replace("+0", "0") for x in points], padding=3, size=9)
-        ax.axvline(2, color=QUIET, linewidth=0.8)
+        ax.axvline(2.3, color=QUIET, linewidth=0.8)
         ax.set_yticks(places, [short(evidence.labels[k], 24) for k in shown])
-        ax.set_xticks([0.3, 2], ["Bad rate", "Points"])
-        ax.set(xlim=(0, 2.8), ylim=(len(shown) - 0.4, -0.6))
+        ax.set_xticks([0.3, 2.3], ["Bad rate", "Points"])
+        ax.set(xlim=(0, 3.1), ylim=(len(shown) - 0.4, -0.6))
         ax.tick_params(length=0, labeltop=True, labelbottom=False)
         ax.spines["bottom"].set_visible(False)
 

@@ -8,18 +8,20 @@ from discrim.model import Model
 from discrim.model.evidence import evidence
 from discrim.model.scorecard import Scorecard
 from discrim.report.cells import Count, Percent
-from discrim.report.table import Table, labelled
+from discrim.report.table import Table
 
 
 def weights(model: Model) -> Table:
     rule, names = model.rule, [term.name for term in model.schema.terms]
-    rows = labelled(names, np.column_stack([rule.origin, rule.weights]))
+    origin = {"Origin": [*rule.origin, None]} if rule.origin.any() else {}
+    less = " less the origin" * bool(origin)
+    scores = np.vstack([rule.weights, rule.constants]).T
     return Table.of(
         "Weights",
-        "Each score is its constant plus, for each row, the weight times (the value less the "
-        "origin). A level's value is 1 or 0, and a piece's is the number held within its range.",
-        ["Variable", "Origin", *model.score_names],
-        [*rows, ["(constant)", None, *rule.constants]],
+        f"Each score is its constant plus, for each row, the weight times the value{less}. A "
+        "level's value is 1 or 0, and a piece's is the number held within its range.",
+        ["Variable", *origin, *model.score_names],
+        zip([*names, "(constant)"], *origin.values(), *scores, strict=True),
     )
 
 
