@@ -8,7 +8,7 @@ import polars as pl
 
 
 def made_up(n, p, g=2, kind="normal", seed=0):
-    """Groups that are `normal`, `separable`, `skewed`, `ordered`, or told apart by `dummies`."""
+    """Groups that are `normal`, `separable`, `skewed`, `correlated`, `ordered`, or of `dummies`."""
     rng = np.random.default_rng([seed, n, p, g])
     y = rng.integers(0, g, n)
     centres = rng.normal(size=(g, p)) / np.sqrt(p)
@@ -19,6 +19,9 @@ def made_up(n, p, g=2, kind="normal", seed=0):
         centres = np.outer(np.arange(g), centres[0]) * 1.5
     X = rng.normal(size=(n, p))
     X += centres[y] * (12 if kind == "separable" else 1)
+    if kind == "correlated":  # each column is like its neighbours, and all share a few factors
+        like = np.linalg.cholesky(0.7 ** np.abs(np.subtract.outer(range(p), range(p))))
+        X = X @ (like.T + rng.normal(size=(p, 3)) @ rng.normal(size=(3, p)) / np.sqrt(3 * p))
     if kind == "skewed":
         X = np.exp(X @ (np.eye(p) + rng.normal(size=(p, p)) / np.sqrt(4 * p)))
     return X, y

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 Vector = NDArray[Any]
@@ -23,6 +24,17 @@ def blocks(rows: int, columns: int) -> Iterator[slice]:
 def rows_at(X: Matrix, i: Index) -> Matrix:
     """X[i], taken along whichever way X lies in memory, which is several times faster."""
     return X.T.take(i, axis=1).T if X.flags.f_contiguous else X[i]
+
+
+def gram(A: Matrix, w: Vector, rough: bool = False) -> Matrix:
+    """Σ w_i a_i a_iᵀ. If it may be `rough`, a large one is twice as quick in single precision."""
+    if not (rough and A.size * A.shape[1] > 2**24):
+        return np.asarray((scaled := A * np.sqrt(w)[:, None]).T @ scaled)
+    top = w.max()
+    scaled = np.multiply(A, np.sqrt(w / top)[:, None], dtype=np.float32)
+    G: Matrix = (scaled.T @ scaled) * top
+    G.flat[:: len(G) + 1] *= 1 + 1e-6  # more than the rounding, so that it stays positive
+    return G
 
 
 def first(mask: Mask) -> int | None:

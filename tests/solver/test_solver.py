@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from helpers import blobs
 from numpy.testing import assert_allclose
 from scipy import sparse
 from scipy.optimize import linprog
 
+from discrim import GoalDiscriminant
 from discrim.partitions import InMemory
-from discrim.solver import Rows, Start, Status, TallLP, Terms, solve
+from discrim.solver import Rows, Start, Status, TallLP, Terms, solve, vertex
+from discrim.solver.interior import interior_optimum
 
 SHAPES = ["overlap", "separable", "ties", "rare", "hard", "mixed", "side", "infeasible", "reward"]
 
@@ -69,9 +72,14 @@ def whole(c, A, goals, u, side):
     )
 
 
+@pytest.fixture(params=["simplex", "interior point"])
+def finish(request, monkeypatch):
+    monkeypatch.setattr(vertex, "WIDE", 1 if request.param == "interior point" else 10**6)
+
+
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("shape", SHAPES)
-def test_agrees_with_highs_on_the_whole_problem(shape, seed):
+def test_agrees_with_highs_on_the_whole_problem(shape, seed, finish):
     _, A, goals, u, side = parts = problem(shape, seed)
     found, reference = solve(tall(*parts), small=0), whole(*parts)
     verdicts = {0: Status.OPTIMAL, 2: Status.INFEASIBLE, 3: Status.UNBOUNDED}
@@ -95,6 +103,33 @@ def test_a_confident_but_wrong_start_does_no_harm(shape, seed, monkeypatch):
     assert_allclose(found.z, best.z, atol=1e-7)
 
 
+@pytest.mark.parametrize("shape", ["overlap", "separable", "ties", "rare", "hard", "mixed", "side"])
+def test_the_interior_point_finish_is_exact_and_seldom_needs_highs(shape):
+    optima = []
+    for seed in range(1, 12, 3):  # those with a penalty, under which ties leave one optimum
+        c, A, goals, u, side = parts = problem(shape, seed)
+        weights = np.tile(u * len(u), len(goals))
+        hinges = Terms.of(np.vstack([A] * len(goals)), np.repeat(goals, len(A)), 0, weights)
+        terms = replace(side, low=side.low * len(u), high=side.high * len(u)) + hinges[weights > 0]
+        if optimum := interior_optimum(c * len(u), terms, np.zeros(len(c))):
+            optima.append(z := optimum[0])
+            assert c @ z + terms.cost(z) / len(u) == pytest.approx(whole(*parts).fun, abs=1e-9)
+            assert terms.allows(z)
+    assert len(optima) >= 3
+
+
+def test_a_wide_fit_with_dummies_and_conditions_is_the_same_by_either_finish(monkeypatch):
+    X, y = blobs(1500, 70, gap=0.15)
+    X[:, 40:] = X[:, 40:] > 1
+    rule = GoalDiscriminant(constraints=["x0 >= 0", "x1 <= 0", "x2 >= x3 + 0.1", "x4 = x5"])
+    with monkeypatch.context() as patch:
+        patch.setattr(vertex, "_run", None)
+        weights, objective = rule.fit(X, y).coef_, rule.objective_
+    monkeypatch.setattr(vertex, "WIDE", 10**6)
+    assert_allclose(rule.fit(X, y).coef_, weights, atol=1e-9)
+    assert rule.objective_ == pytest.approx(objective, abs=1e-12)
+
+
 def test_an_empty_condition_that_cannot_hold_is_infeasible():
     c, A, goals, u, side = problem("overlap", 0)
     assert (
@@ -110,7 +145,7 @@ def test_the_shapes_reach_every_verdict():
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("shape", ["overlap", "separable", "ties", "rare", "hard"])
-def test_the_answer_ignores_row_order_partitions_start_and_path(shape, seed):
+def test_the_answer_ignores_row_order_partitions_start_and_path(shape, seed, finish):
     c, A, goals, u, side = problem(shape, seed)
     rng = np.random.default_rng(seed)
     order = rng.permutation(len(A))
@@ -120,7 +155,7 @@ def test_the_answer_ignores_row_order_partitions_start_and_path(shape, seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_duals_are_the_slopes_of_the_objective(seed):
+def test_duals_are_the_slopes_of_the_objective(seed, finish):
     lp = tall(*problem("side", seed))
     found = solve(lp, small=0)
     for k in range(len(lp.side) - 3, len(lp.side)):

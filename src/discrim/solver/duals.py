@@ -1,6 +1,7 @@
 """Every row's dual variable at an optimum, by which a column that was left out is priced."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -35,9 +36,21 @@ def duals(lp: TallLP, z: Vector) -> tuple[Vector, Iterator[Duals]]:
     pieces, gradient = lp.rows.total(partial(on_kinks, z), count())
     kinks = WorkingSet.join(pieces)
     terms, which = kinks.merged()
-    box = Terms.box(len(z), 2 * np.abs(z).max() + 1)
-    optimum = vertex(lp.c + gradient, lp.side + terms + box, z)
-    assert optimum
-    side, merged, _ = np.split(optimum.y, [len(lp.side), len(lp.side) + len(terms)])
+    side, merged = np.split(_balancing(lp.c + gradient, lp.side + terms, z), [len(lp.side)])
     y = (merged / terms.high)[which] * kinks.u
     return side, (Duals(z, kinks.slot[kinks.part == k], y[kinks.part == k]) for k in count())
+
+
+def _balancing(c: Vector, terms: Terms, z: Vector) -> Vector:
+    """A y that proves z optimal. Without ties there is one kink for each variable, and one y."""
+    short = terms.r - terms.A @ z
+    y, kinks = np.where(short > 0, terms.high, terms.low), np.abs(short) <= ON
+    if kinks.sum() == len(z):
+        y[kinks] = 0
+        with suppress(np.linalg.LinAlgError):
+            y[kinks] = np.linalg.solve(terms.A[kinks].T, c - y @ terms.A)
+            if ((terms.low <= y) & (y <= terms.high)).all():
+                return y
+    optimum = vertex(c, terms + Terms.box(len(z), 2 * np.abs(z).max() + 1), z)
+    assert optimum
+    return optimum.y[: len(terms)]

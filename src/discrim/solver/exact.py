@@ -90,48 +90,45 @@ def _optimum(
     lp: TallLP, at: Guess | None, copied: Scope | None, census: _Census, radius: float
 ) -> tuple[Solution, bool]:
     """The optimum within the box, and whether the box binds. With no guess, all rows are held."""
-    fixed = lp.side + Terms.box(len(lp.c), radius)
     if at is None:
-        optimum = _whole(lp, fixed)
+        optimum = _whole(lp, radius)
     else:
-        optimum = _within(copied, lp, fixed, at, census) or _refined(lp, fixed, at, census)
+        optimum = _within(copied, lp, radius, at, census) or _refined(lp, radius, at, census)
     if optimum is None:
         return Solution(Status.INFEASIBLE), False
     best, hinges = optimum
-    duals, box = np.split(best.y[: len(fixed)], [len(lp.side)])
     objective = float(lp.c @ best.z) + lp.side.cost(best.z) + hinges
-    boxed = bool(box.max() > 1e-9 * np.abs(best.y).max())
-    return Solution(Status.OPTIMAL, best.z, objective, duals), boxed
+    return Solution(Status.OPTIMAL, best.z, objective, best.y[: len(lp.side)]), best.boxed
 
 
-def _whole(lp: TallLP, fixed: Terms) -> tuple[Vertex, float] | None:
+def _whole(lp: TallLP, radius: float) -> tuple[Vertex, float] | None:
     """The optimum and the value of its hinges, or None if it is infeasible."""
     terms = WorkingSet.join(lp.rows.total(passes.everything, count())).terms()
-    best = least_vertex(lp.c, fixed + terms, np.zeros(len(lp.c)), lp.tie_break)
+    best = least_vertex(lp.c, lp.side + terms, np.zeros(len(lp.c)), lp.tie_break, radius)
     return (best, terms.cost(best.z)) if best else None
 
 
 def _within(
-    copied: Scope | None, lp: TallLP, fixed: Terms, at: Guess, census: _Census
+    copied: Scope | None, lp: TallLP, radius: float, at: Guess, census: _Census
 ) -> tuple[Vertex, float] | None:
     """The same from the copied rows alone, which saves a pass; None unless all others agree."""
     if copied is None or copied.anchor is None:
         return None
-    optimum = _refined(replace(lp, c=copied.c, rows=copied.rows), fixed, at, census)
+    optimum = _refined(replace(lp, c=copied.c, rows=copied.rows), radius, at, census)
     if optimum is None:
         return None
     crossed, hinges = lp.rows.total(partial(passes.crossings, copied.anchor, optimum[0].z))
     return None if crossed else (optimum[0], hinges)
 
 
-def _refined(lp: TallLP, fixed: Terms, at: Guess, census: _Census) -> tuple[Vertex, float] | None:
+def _refined(lp: TallLP, radius: float, at: Guess, census: _Census) -> tuple[Vertex, float] | None:
     """The same, holding the rows near the guess and then any that prove to be needed."""
     most = census.wanted
     rate = (3 if census.soft else 1) * most / max(at.near, 1)
     pieces, gradient = lp.rows.total(partial(passes.around, at, rate), count())
     working = WorkingSet.join(pieces)
     c = lp.c + gradient - working.gradient()
-    while best := least_vertex(c, fixed + working.terms(), at.z, lp.tie_break):
+    while best := least_vertex(c, lp.side + working.terms(), at.z, lp.tie_break, radius):
         slots = (working.slot[working.part == part] for part in count())
         check = partial(passes.offenders, at, best.z, most)
         pieces, soft, hinges = lp.rows.total(check, count(), slots)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from discrim.arrays import Index, Matrix, Vector
+from discrim.arrays import Index, Matrix, Vector, gram
 from discrim.partitions import InMemory, Partitions
 from discrim.solver.problem import Rows
 
@@ -33,8 +33,10 @@ class Guess:
 
 def thinned(rows: Rows, i: Index, rate: float) -> tuple[Index, Vector]:
     """Positions in `i` of an even sample that favours long reach, and each one's chance."""
+    if rate >= 1:
+        return np.arange(len(i)), np.ones(len(i))
     chance = np.minimum(1, rate * np.square(rows.reach[i]))
-    kept = np.flatnonzero(np.diff(np.floor(0.5 + chance.cumsum()), prepend=0))
+    kept = np.flatnonzero(np.floor(ends := 0.5 + chance.cumsum()) > np.floor(ends - chance))
     return kept, chance[kept]
 
 
@@ -75,8 +77,8 @@ def measure(at: Guess, rate: float, rows: Rows) -> Local:
     weight, count = rows.u[j] / chance / 2, rows.over_goals(inside[:, j])
     curvature, A = weight * count / (at.width * rows.reach[j]), rows.take(j)
     inner = -(weight * rows.over_goals((s[:, j] - 1) * inside[:, j])) @ A
-    A *= np.sqrt(curvature)[:, None]
-    return Local(float(value), gradient, inner, A.T @ A, float(curvature.sum()), len(i))
+    hessian = gram(A, curvature, rough=True)
+    return Local(float(value), gradient, inner, hessian, float(curvature.sum()), len(i))
 
 
 def _split(at: Guess, rows: Rows) -> tuple[list[Rows], Vector]:

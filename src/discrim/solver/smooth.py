@@ -62,9 +62,13 @@ class _Newton:
     def __init__(
         self, side: Terms, scope: Scope, start: Start, weight: float, sampled: int = 0
     ) -> None:
-        self.side, self.stepper, self.mean_weight = side, Stepper(side), weight / scope.count
+        self.side, self.stepper, self.mean_weight = (
+            side,
+            Stepper(side, start.z),
+            weight / scope.count,
+        )
         self.scopes, self.steps, self.damping = [scope], 0, 1e-3
-        self.sampled = max(sampled, 60 * len(start.z) + 1000)  # rows for the Hessian
+        self.sampled = max(sampled, 12 * len(start.z) + 1000)  # rows for the Hessian
         self._close_in(Guess(start.z, start.width, scope.count * start.share))
 
     def _close_in(self, at: Guess) -> None:

@@ -12,9 +12,11 @@ class Stepper:
     It remembers which y were at a bound, as that seldom changes from one step to the next.
     """
 
-    def __init__(self, side: Terms) -> None:
-        self.side = side
-        self.at: Index = np.where(side.low == 0, -1, 0)  # −1 at low, +1 at high, 0 between
+    def __init__(self, side: Terms, z: Vector) -> None:
+        self.side, short = side, side.r - side.A @ z
+        # −1 at low, +1 at high, 0 between
+        above, below = (short > 0) & np.isfinite(side.high), (short < 0) & np.isfinite(side.low)
+        self.at: Index = np.where(above, 1, np.where(below | (side.low == 0), -1, 0))
 
     def __call__(self, z: Vector, gradient: Vector, H: Matrix) -> Vector:
         A = self.side.A
@@ -30,11 +32,12 @@ class Stepper:
         low, high, at = self.side.low, self.side.high, self.at
         fewest, patience = len(q) + 1, 3
         for _ in range(20 + 2 * len(q)):
-            free = at == 0
-            y = np.where(free, 0, np.where(at < 0, low, high))
-            y[free] = np.linalg.solve(Q[free][:, free], (q - Q @ y)[free])
-            wanted = np.where(free, (y > high) * 1 - (y < low), at * (at * (q - Q @ y) > -1e-12))
-            wrong = np.flatnonzero(wanted != at)
+            y, (free,) = np.where(at < 0, low, high), (at == 0).nonzero()
+            y[free] = 0
+            own = y[free] = np.linalg.solve(Q[free[:, None], free], q[free] - Q[free] @ y)
+            wanted = at * (at * (q - Q @ y) > -1e-12)
+            wanted[free] = (own > high[free]) * 1 - (own < low[free])
+            (wrong,) = (wanted != at).nonzero()
             if not len(wrong):
                 break
             fewest, patience = (len(wrong), 3) if len(wrong) < fewest else (fewest, patience - 1)

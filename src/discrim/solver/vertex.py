@@ -11,30 +11,53 @@ import numpy as np
 
 from discrim.arrays import Matrix, Vector
 from discrim.errors import DiscrimError
+from discrim.solver.interior import interior_optimum
 from discrim.solver.problem import Terms
 
 TOLERANCE = 1e-9
+WIDE = 50  # variables, from which the simplex method is slower than the interior-point one
 
 
 @dataclass(frozen=True)
 class Vertex:
+    """It is `boxed` if only the bounds on z hold it there."""
+
     z: Vector
     y: Vector
+    boxed: bool = False
 
 
-def least_vertex(c: Vector, terms: Terms, near: Vector, tie_break: Vector | None) -> Vertex | None:
-    """The optimum with the least Σ tie_break_j |z_j|; None if the problem is infeasible."""
-    optimum = vertex(c, terms, near)
+def least_vertex(
+    c: Vector, terms: Terms, near: Vector, tie_break: Vector | None, radius: float
+) -> Vertex | None:
+    """Of the optima with all |z_j| ≤ `radius`, that with the least Σ tie_break_j |z_j|.
+
+    None if the problem is infeasible.
+    """
+    if len(c) >= WIDE:
+        unit = _unit(c, terms)
+        scaled = replace(terms, low=terms.low / unit, high=terms.high / unit)
+        only = interior_optimum(c / unit, scaled, near)
+        if only and np.abs(only[0]).max() < radius:
+            return Vertex(only[0], unit * only[1])
+    if (optimum := vertex(c, within := terms + Terms.box(len(c), radius), near)) is None:
+        return None
     if tie_break is None:  # uneven, so that ties are broken
         tie_break = 1 + np.sin(np.arange(len(c)) + 1) / 8
-    return Vertex(_least_optimum(optimum, terms, tie_break), optimum.y) if optimum else None
+    y, box = np.split(optimum.y, [len(terms)])
+    boxed = bool(box.max() > 1e-9 * np.abs(optimum.y).max())
+    return Vertex(_least_optimum(optimum, within, tie_break), y, boxed)
+
+
+def _unit(c: Vector, terms: Terms) -> float:
+    """A typical multiplier. Tolerances are absolute, so it is brought to 1."""
+    finite = terms.high[np.isfinite(terms.high) & (terms.high > 0)]
+    return float(np.exp(np.log(finite).mean())) if len(finite) else float(np.abs(c).max()) or 1.0
 
 
 def vertex(c: Vector, terms: Terms, near: Vector) -> Vertex | None:
     """An optimum of a bounded problem, searched for from `near`; None if it is infeasible."""
-    # HiGHS's tolerances are absolute, so bring the multipliers to about 1.
-    finite = terms.high[np.isfinite(terms.high) & (terms.high > 0)]
-    unit = float(np.exp(np.log(finite).mean())) if len(finite) else float(np.abs(c).max()) or 1.0
+    unit = _unit(c, terms)
     problem = (terms.A @ near - terms.r, terms.low / unit, terms.high / unit, c / unit, terms.A)
     status = highspy.HighsModelStatus
     # The dual simplex method now and then stalls on degenerate data, where another does not.
