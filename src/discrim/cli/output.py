@@ -75,7 +75,7 @@ def progress_bars() -> Iterator[None]:
         return
     from rich.progress import Progress
 
-    def listen(items: Iterable[Any], doing: str, total: int) -> Iterator[Any]:
+    def listen(items: Iterable[Any], doing: str, total: int | None) -> Iterator[Any]:
         task = bars.add_task(doing, total=total)
         try:
             yield from bars.track(items, total, task_id=task)

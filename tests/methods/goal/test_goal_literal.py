@@ -1,5 +1,6 @@
 """Each goal model against its LP written out variable by variable, as in the paper."""
 
+import re
 from itertools import pairwise, permutations
 
 import numpy as np
@@ -8,12 +9,14 @@ from helpers import CREDIT, blobs, frame, xy
 from scipy.optimize import linprog
 
 from discrim import (
+    DiscrimWarning,
     GoalDiscriminant,
     IntervalDiscriminant,
     NoDiscriminantError,
     OptionError,
     analyze,
 )
+from discrim.methods.goal import ordering
 
 pytestmark = pytest.mark.filterwarnings("ignore::discrim.DiscrimWarning")
 
@@ -267,3 +270,14 @@ def test_the_search_of_eight_groups_is_implicit(form):
     assert found.n_programmes_ < 0.05 * 40320
     if form == "tiered":
         assert found.order_ in (order, order[::-1])
+
+
+def test_a_search_that_cannot_end_gives_the_best_that_it_found_and_a_true_bound(monkeypatch):
+    X, y = blobs(100, 3, 5, gap=0.4)
+    proved = IntervalDiscriminant(order="search").fit(X, y)
+    monkeypatch.setattr(ordering, "TRIAL", 5)
+    monkeypatch.setattr(ordering, "MOST_PROGRAMMES", 20)
+    with pytest.warns(DiscrimWarning) as caught:
+        found = IntervalDiscriminant(order="search").fit(X, y)
+    bound = re.search(r"none can be under ([\d.]+)\.", " ".join(str(x.message) for x in caught))[1]
+    assert float(bound) < proved.objective_ == pytest.approx(found.objective_)

@@ -101,7 +101,10 @@ class Interval(GoalMethod):
         orders = None
         if self.order is None:
             mirrored = (self.c is None or self.form == "inclusion") and not conditions
-            orders = search(len(groups), program, mirrored, wanted=1 if near else 3)
+            # What could not be proved on all the cases is not attempted again in each fold.
+            earlier = near.search if isinstance(near, IntervalEstimate) else None
+            prove = not earlier or earlier.bound is None
+            orders = search(len(groups), program, mirrored, 1 if near else 3, prove)
             optimum = orders.ranked[0]
         else:
             given = program([(groups.index(label),) for label in self.order if label in groups])
@@ -138,6 +141,13 @@ class IntervalEstimate(GoalEstimate):
     def warnings(self) -> Iterator[str]:
         yield from super().warnings()
         (plane,), form = self.planes, self.method.form
+        if self.search and self.search.bound is not None:
+            yield (
+                f"The order is the best found in {self.search.solved:,} programmes, and too many "
+                f"are nearly as good to prove it the best. Its objective is {self.objective:.5g}, "
+                f"and none can be under {self.search.bound:.5g}. The groups may not lie along one "
+                "score: give the order, or use the goal method."
+            )
         if not self.method.tiered and self.design.sample.costs is not None:
             yield f"Form {form!r} reports the costs but does not act on them. Give c instead."
         for label, width in zip(plane.labels[1:-1], np.diff(plane.cuts), strict=True):

@@ -81,8 +81,8 @@ def orders(fit: IntervalEstimate) -> Table:
     assert search
     return Table.of(
         "The best orders",
-        f"Proved best by solving {search.solved:,} programmes. If a runner-up is close, the order "
-        "is uncertain.",
+        f"{'Proved best' if search.bound is None else 'Found, but not proved best,'} by solving "
+        f"{search.solved:,} programmes. If a runner-up is close, the order is uncertain.",
         ["Order, low to high", "Objective"],
         ([" < ".join(optimum.program.labels), optimum.objective] for optimum in search.ranked),
     )
