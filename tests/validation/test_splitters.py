@@ -119,3 +119,16 @@ def test_a_table_too_long_to_gather_is_dealt_at_random(monkeypatch):
     assert np.bincount(folds(analyze(frame(*blobs(5000, 2)), "group"))) == pytest.approx(
         [500] * 10, abs=80
     )
+
+
+@pytest.mark.parametrize("options", [{"knots": 1}, {"scorecard": "g1"}], ids=str)
+def test_the_folds_of_a_large_table_learn_from_some_rows_and_are_tested_on_all(
+    options, monkeypatch
+):
+    table = frame(*blobs(60_000, 1))
+    whole = analyze(table, "group", folds=2, **options)
+    monkeypatch.setattr("discrim.features.random.PLENTY", 5000)
+    quick = analyze(table.reverse(), "group", folds=2, **options)
+    assert quick.validated.confusion.total == 60_000
+    assert 0 < abs(quick.validated.auc - whole.validated.auc) < 0.003
+    assert quick.model.rule.weights == pytest.approx(whole.model.rule.weights)

@@ -109,7 +109,7 @@ def open_study(data: Any, group: str, keywords: Mapping[str, Any], plans: Sequen
     set_aside = chosen([*columns.exclude, group], source.names) if source.weight else []
     weights = _weights(source, weights, set_aside)
     roles = Roles(group, columns, weights, numbers, labels, how.time, review)
-    return Study.open(source, roles, known, how)
+    return Study.open(source, roles, known, how, max(plan.encoding.knots for plan in plans))
 
 
 def validate_models(

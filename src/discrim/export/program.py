@@ -6,6 +6,7 @@ UNUSABLE. From there on nothing is null, so no missing score can slip into an EL
 
 from collections.abc import Callable, Sequence
 from itertools import groupby
+from math import inf
 from typing import Any
 
 from discrim.arrays import Matrix, Vector
@@ -104,11 +105,18 @@ class Program:
     def indicator(self, condition: Value) -> Node:
         return Where(condition, 1, 0)
 
+    def may(self, condition: Value) -> bool:
+        return True
+
     def maximum(self, xs: Sequence[Value]) -> Node:
         return self._gathered(lambda xs: Call("max", tuple(xs)) if xs[1:] else xs[0], xs)
 
     def minimum(self, xs: Sequence[Value]) -> Node:
         return self._gathered(lambda xs: Call("min", tuple(xs)) if xs[1:] else xs[0], xs)
+
+    def clip(self, x: Value, low: Value, high: Value) -> Value:
+        x = x if low == -inf else self.maximum([x, low])
+        return x if high == inf else self.minimum([x, high])
 
     def exp(self, x: Value) -> Node:
         return Call("exp", (x,))

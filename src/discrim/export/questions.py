@@ -8,8 +8,8 @@ import numpy as np
 from msgspec import structs
 
 from discrim.export.program import BLANK
-from discrim.export.vocabulary import Vocabulary
 from discrim.features import Category, Number
+from discrim.features.vocabulary import Vocabulary
 from discrim.model import Model
 from discrim.model.record import Spread
 from discrim.tables.cells import numeric

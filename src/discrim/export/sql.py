@@ -17,8 +17,8 @@ from discrim.errors import ModelError, OptionError
 from discrim.export import nodes
 from discrim.export.dialects import DIALECTS, Dialect, Tree
 from discrim.export.program import BLANK, UNUSABLE, Program
-from discrim.export.vocabulary import Vocabulary, spellings, ticked
 from discrim.features import HUGE, Category, Number
+from discrim.features.vocabulary import Vocabulary, spellings, ticked
 from discrim.model.links import Squares
 from discrim.tables.cells import numeric
 

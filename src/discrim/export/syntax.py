@@ -12,8 +12,8 @@ from discrim.export.infix import ATOM, Infix, Spelled, number
 from discrim.export.nodes import Code, Expression, Pick, Step, Where
 from discrim.export.program import BLANK, UNUSABLE, Program
 from discrim.export.scripts.languages import comment
-from discrim.export.vocabulary import Vocabulary, spellings, ticked
 from discrim.features import HUGE, Category, Number
+from discrim.features.vocabulary import Vocabulary, spellings, ticked
 from discrim.model.classify import group_codes
 from discrim.tables.cells import label, numeric
 from discrim.tables.output.dictionary import LABEL, TITLE, cut, legal_names

@@ -1,6 +1,6 @@
 """From a table to numbers: the sample, its variables and terms, and their moments."""
 
-from discrim.features.algebra import ARRAYS, HUGE, Algebra, Value, total
+from discrim.features.algebra import ARRAYS, HUGE, SCALARS, Algebra, Value, total
 from discrim.features.design import Design
 from discrim.features.moments import Moments
 from discrim.features.priors import Costing, PriorsAndCosts
@@ -12,6 +12,7 @@ from discrim.features.variables import Binned, Category, Grouped, Number
 __all__ = [
     "ARRAYS",
     "HUGE",
+    "SCALARS",
     "Algebra",
     "Binned",
     "Cases",

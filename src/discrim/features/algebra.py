@@ -1,17 +1,22 @@
 """The few operations that a model is written in.
 
 Terms, the rule and the notes are each stated once, against `Algebra`. Run on `ARRAYS` they score
-cases; run on an export's `Program` they become steps to spell in another language. Values support
-+, −, * and /, and compare with >=, > and < to give conditions, which support & and |.
+many cases, and on `SCALARS` one; run on an export's `Program` they become steps to spell in another
+language. Values support +, −, * and /, and compare with >=, > and < to give conditions, which
+support & and |.
 """
 
+import math
+import operator
+from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Protocol
 
 import numpy as np
 
-from discrim.arrays import Matrix, Vector
+from discrim.arrays import Index, Matrix, Vector
 
 Value = Any
 HUGE = 1e100  # a score of anything larger could overflow
@@ -33,6 +38,9 @@ class Algebra(Protocol):
     def indicator(self, condition: Value) -> Value:
         """1 where it holds, and 0 elsewhere."""
 
+    def may(self, condition: Value) -> bool:
+        """Whether it can hold for any case."""
+
     def linear(self, name: str, F: Any, weights: Matrix, constants: Vector) -> Sequence[Value]:
         """One sum over the features `F` for each column of `weights`."""
 
@@ -44,6 +52,8 @@ class Algebra(Protocol):
     def maximum(self, xs: Sequence[Value]) -> Value: ...
 
     def minimum(self, xs: Sequence[Value]) -> Value: ...
+
+    def clip(self, x: Value, low: Value, high: Value) -> Value: ...
 
     def exp(self, x: Value) -> Value: ...
 
@@ -63,6 +73,21 @@ def total(xs: Sequence[Value]) -> Value:
     return reduce(lambda a, b: a + b, xs)
 
 
+@dataclass(frozen=True)
+class OneHot:
+    """Features that are 0 but for one in each of the `spans`, whose `places` there are given."""
+
+    places: Sequence[Index]
+    spans: Sequence[slice]
+
+    def times(self, weights: Vector) -> Vector:
+        sums = np.zeros(len(self.places[0]))
+        for place, span in zip(self.places, self.spans, strict=True):
+            if weights[span].any():
+                sums += weights[span].take(place)
+        return sums
+
+
 class Arrays:
     """Each value is a vector over the cases, and the features are a matrix with a row for each.
 
@@ -78,8 +103,16 @@ class Arrays:
     def indicator(self, condition: Value) -> Value:
         return condition
 
-    def linear(self, name: str, F: Matrix, weights: Matrix, constants: Vector) -> Sequence[Value]:
-        sums = weights.T @ F.T
+    def clip(self, x: Value, low: float, high: float) -> Value:
+        return x.clip(low, high)
+
+    def may(self, condition: Value) -> bool:
+        return bool(condition.any())
+
+    def linear(
+        self, name: str, F: Matrix | OneHot, weights: Matrix, constants: Vector
+    ) -> Sequence[Value]:
+        sums = np.array([*map(F.times, weights.T)]) if isinstance(F, OneHot) else weights.T @ F.T
         sums += constants[:, None]
         return list(sums)
 
@@ -112,4 +145,39 @@ class Arrays:
         return np.take(options, np.asarray(position, dtype=np.intp))
 
 
+class Scalars:
+    """Each value is one case's, coded as in `Arrays`, and the features are a vector."""
+
+    blank, equal, unequal, exp, log = math.isnan, operator.eq, operator.ne, math.exp, math.log
+    maximum, minimum, indicator, may = max, min, int, bool
+
+    def clip(self, x: float, low: float, high: float) -> float:
+        return low if x < low else high if x > high else x
+
+    def unusable(self, code: float) -> bool:
+        return abs(code) >= HUGE
+
+    def where(self, condition: bool, then: Value, otherwise: Value) -> Value:
+        return then if condition else otherwise
+
+    def linear(self, name: str, F: Vector, weights: Matrix, constants: Vector) -> list[float]:
+        return list((F @ weights + constants).tolist())
+
+    def sum(self, name: str, xs: Sequence[Value]) -> Value:
+        return sum(xs)
+
+    def let(self, name: str, x: Value) -> Value:
+        return x
+
+    def first(self, xs: Sequence[float], at_least: float) -> int:
+        return next((k for k, x in enumerate(xs) if not x < at_least), len(xs) - 1)
+
+    def rank(self, x: float, edges: Sequence[float]) -> int:
+        return bisect_right(edges, x)
+
+    def pick(self, position: float, options: Sequence[float]) -> float:
+        return options[int(position)]
+
+
 ARRAYS: Any = Arrays()
+SCALARS: Any = Scalars()

@@ -31,9 +31,8 @@ class Answers:
     scatter: Matrix
 
     @classmethod
-    def of(cls, sample: Sample, schema: Schema) -> "Answers":
-        """`schema` has some of the sample's variables, as a model does."""
-        return sample.cases.total(partial(_answers, schema, sample.schema, len(sample.groups)))
+    def of(cls, sample: Sample) -> "Answers":
+        return sample.cases.total(partial(_answers, sample.schema, len(sample.groups)))
 
     def __add__(self, other: "Answers") -> "Answers":
         weights = self.weights + other.weights
@@ -70,21 +69,32 @@ def _over(sums: Matrix, weights: Matrix) -> Matrix:
     return np.asarray(sums / np.where(weights > 0, weights, np.nan))
 
 
-def _answers(schema: Schema, coded_by: Schema, g: int, cases: Cases) -> Answers:
+def _answers(schema: Schema, g: int, cases: Cases) -> Answers:
     members, blocks = (cases.y == np.arange(g)[:, None]) * cases.w, []
-    for variable, codes in zip(schema.variables, schema.adopt(cases.X, coded_by).T, strict=True):
+    both = np.vstack([members, members * cases.w])
+    of_everyone = both.sum(axis=1)
+    for variable, codes in zip(schema.variables, cases.X.T, strict=True):
+        is_category = isinstance(variable, Category)
+        x = codes if isinstance(variable, Category) else variable.quantities(codes)
+        answered = ~np.isnan(x) if is_category else np.isfinite(x)
+        everyone = answered.all() or _is_box(variable)
+        weights, squared_weights = (of_everyone if everyone else both @ answered).reshape(2, g, 1)
         if isinstance(variable, Category):
-            filled, k = ~np.isnan(codes), len(variable.levels)
-            answered = filled | (k == 1 and variable.missing_indicator)  # a box left unticked
-            weights = members @ answered[:, None]
-            level = np.where(np.isfinite(codes), codes, variable.other or 0).astype(np.intp)
-            sums = np.bincount(cases.y * k + level, cases.w * filled, g * k).reshape(g, k)
+            level, k = np.where(np.isfinite(x), x, variable.other or 0), len(variable.levels)
+            slots = cases.y * k + level.astype(np.intp)
+            sums = np.bincount(slots, cases.w * answered, g * k).reshape(g, k)
             scatter = np.nan_to_num(sums * (1 - _over(sums, weights)))
         else:
-            answered = np.isfinite(x := variable.quantities(codes))
-            weights, sums = (members @ v[:, None] for v in (answered, np.where(answered, x, 0)))
-            deviations = np.where(answered, x - np.nan_to_num(_over(sums, weights))[cases.y, 0], 0)
-            scatter = members @ deviations[:, None] ** 2
-        squared_weights = members @ (answered * cases.w)[:, None]
+            x = x if everyone else np.where(answered, x, 0)
+            sums = (members @ x)[:, None]
+            deviations = np.nan_to_num(_over(sums, weights))[:, 0].take(cases.y)
+            deviations -= x
+            deviations *= deviations if everyone else deviations * answered
+            scatter = (members @ deviations)[:, None]
         blocks.append(np.broadcast_arrays(weights, squared_weights, sums, scatter))
     return Answers(*map(np.hstack, zip(*blocks, strict=True)))
+
+
+def _is_box(variable: Number | Category) -> bool:
+    """Whether a blank is the answer of leaving it unticked."""
+    return isinstance(variable, Category) and variable.missing_indicator and not variable.levels[1:]

@@ -154,6 +154,8 @@ class Design:
     @cached_property
     def per_group_moments(self) -> Moments:
         """The moments of the features in use, with each group's own scatter."""
+        if len(self.whole.S) > 1:
+            return self.moments
         coded = self.sample
         if coded.blanks or len(self.schema.terms) != len(coded.schema.terms):
             coded = replace(coded, schema=self.schema, known_moments=None)
@@ -203,7 +205,9 @@ def design(
     schema, whole = settled(sample, whole)
     if knots:
         _check_size(schema := with_knots(schema, sample, knots))
-        whole = replace(sample, schema=schema, known_moments=None).moments(per_group)
+        # The report wants each group's own scatter, and here another pass would be dear.
+        own = per_group or (not sample.in_fold and len(sample.groups) <= 10)
+        whole = replace(sample, schema=schema, known_moments=None).moments(own)
     used = np.ones(len(schema.terms), dtype=bool)
     for j, variable in enumerate(schema.variables):
         if isinstance(variable, Category):

@@ -100,6 +100,8 @@ class Draft:
         self._pieces = source.pieces.map(
             partial(Typed.of, measured, [read[x] for x in texts], coding)
         )
+        if source.untyped:  # parsing text again would take longer than keeping the numbers
+            self._pieces = self._pieces.persist()
         group, quota = roles.group, max(EXCERPT // len(source.pieces), 200)
         self._sizes, columns, self._excerpts = self._pieces.total(
             lambda piece: ([piece.rows], profiles(piece), [piece.excerpt(group, quota)])

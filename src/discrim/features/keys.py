@@ -67,7 +67,7 @@ def with_extras(
     make: Callable[..., dict[str, Vector]],
 ) -> Sample:
     """With extras that `make` works out from some `columns` of all the cases at once."""
-    parts = list(sample.cases.each(columns))
+    parts = list(sample.cases.at_once(columns))
     extras = make(*map(np.concatenate, zip(*parts, strict=True)))
     ends = np.cumsum([len(part[0]) for part in parts])[:-1]
     pieces = zip(*(np.split(values, ends) for values in extras.values()), strict=True)

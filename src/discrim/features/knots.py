@@ -1,17 +1,21 @@
 """Where each number's curve bends."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from msgspec import structs
 
 from discrim.arrays import Matrix, Vector
+from discrim.features.random import subsample
 from discrim.features.sample import Cases, Sample
 from discrim.features.schema import Schema
 from discrim.features.variables import Number
+from discrim.partitions import InMemory
 from discrim.partitions.quantiles import blurred_quantiles
 
 FEWEST = 10  # cases that inform the slope of one piece
+SOME = 100_000  # rows that are enough to place the knots
 
 
 def with_knots(schema: Schema, sample: Sample, count: int) -> Schema:
@@ -19,6 +23,10 @@ def with_knots(schema: Schema, sample: Sample, count: int) -> Schema:
     numbers = {j: v for j, v in enumerate(schema.variables) if isinstance(v, Number)}
     if not numbers:
         return schema
+    if sample.rows > SOME:
+        some = subsample(sample, SOME)
+        some = replace(some, w=some.w * len(some.w) / sample.rows)
+        sample = replace(sample, cases=InMemory([some]), known_moments=None)
     values, shares = partial(_quantities, numbers), np.arange(count + 2) / (count + 1)
     n = sample.counts[1].sum() * sample.efficiency
     cuts = blurred_quantiles(sample.cases, values, shares, n)

@@ -3,6 +3,7 @@
 They are all that the classical methods need from the rows, and they add up across partitions.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,7 +30,7 @@ class Moments:
             if len(F) < 1000:  # a second pass recovers the last digit of a large mean
                 m += members @ (F - m[y]) / np.where(n > 0, n, 1)[:, None]
             if per_group:
-                S = np.array([_scatter(F[y == k] - m[k], w[y == k]) for k in range(g)])
+                S = np.array([_scatter(F[i] - m[k], w[i]) for k, i in enumerate(_members(y, g))])
             elif len(F) < 1000 or _far_from_zero(F, y, m):
                 S = _scatter(F - m[y], w)[None]
             else:
@@ -43,6 +44,10 @@ class Moments:
         e = d * np.sqrt(self.n * share)[:, None]
         shift = e.T @ e if len(self.S) == 1 else e[:, :, None] * e[:, None, :]
         return Moments(n, self.m + d * share[:, None], self.S + other.S + shift)
+
+    @property
+    def pooled(self) -> "Moments":
+        return Moments(self.n, self.m, self.W[None])
 
     def mapped(self, A: Matrix) -> "Moments":
         """Of the features F·A."""
@@ -94,6 +99,14 @@ class Moments:
     def sd(self) -> Vector:
         """Over all cases, with divisor n."""
         return np.sqrt(np.maximum(self.T.diagonal(), 0) / self.total)
+
+
+def _members(y: Index, g: int) -> Sequence[slice | Index]:
+    """Each group's rows, which need no copying if they lie together."""
+    if (y[1:] >= y[:-1]).all():
+        ends = np.searchsorted(y, np.arange(g + 1)).tolist()
+        return list(map(slice, ends, ends[1:]))
+    return [np.flatnonzero(y == k) for k in range(g)]
 
 
 def _scatter(D: Matrix, w: Vector) -> Matrix:

@@ -1,6 +1,6 @@
 """Cases of known group, as numbers, wherever their rows live."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -29,6 +29,17 @@ class Cases:
     w: Vector
     row: Index
     extras: dict[str, Vector] = field(default_factory=dict)
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Cases"]) -> "Cases":
+        X, y, w, row = map(
+            np.concatenate, zip(*((x.X, x.y, x.w, x.row) for x in pieces), strict=True)
+        )
+        extras = {key: np.concatenate([x.extras[key] for x in pieces]) for key in pieces[0].extras}
+        return cls(X, y, w, row, extras)
+
+    def part(self, k: int, count: int) -> "Cases":
+        return self[len(self.y) * k // count : len(self.y) * (k + 1) // count]
 
     def __getitem__(self, i: Index | slice) -> "Cases":
         extras = {name: values[i] for name, values in self.extras.items()}
@@ -132,4 +143,6 @@ def moments_of(schema: Schema, blanks: bool, g: int, per_group: bool, cases: Cas
 
 
 def _counts(g: int, cases: Cases) -> Matrix:
+    if (cases.w == 1).all():
+        return np.tile(np.bincount(cases.y, minlength=g) + 0.0, (3, 1))
     return np.array([np.bincount(cases.y, v, g) for v in (cases.w > 0, cases.w, cases.w**2)])

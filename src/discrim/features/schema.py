@@ -13,7 +13,7 @@ import numpy as np
 from msgspec import Struct
 
 from discrim.arrays import Index, Matrix
-from discrim.features.algebra import ARRAYS, Algebra, Value
+from discrim.features.algebra import ARRAYS, Algebra, OneHot, Value
 from discrim.features.terms import Cell, Term
 from discrim.features.variables import Binned, Category, Grouped, Number
 
@@ -48,17 +48,32 @@ class Schema(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
 
     def cells(self, ops: Algebra, codes: Iterable[Value], blanks: bool) -> Iterator[Cell]:
         """Each variable's cell. Say if there may be `blanks` or unusable cells."""
-        for j, (variable, code) in enumerate(zip(self.variables, codes, strict=True)):
-            off_scale = isinstance(variable, Number) and variable.has_blank_values
+        for variable, code, step in zip(self.variables, codes, self._steps, strict=True):
+            name, off_scale, stand_in = step
             blank = variable.blank(ops, code) if blanks or off_scale else None
-            value = ops.let(f"value {j + 1}", variable.value(ops, code, blank, variable.stand_in))
+            value = ops.let(name, variable.value(ops, code, blank, stand_in))
             yield Cell(code, False if blank is None else blank, value)
 
     def features(self, ops: Algebra, codes: Sequence[Value], blanks: bool) -> Iterator[Value]:
         """Each term's value."""
-        by_variable = groupby(self.terms, attrgetter("variable"))
-        for cell, (_, terms) in zip(self.cells(ops, codes, blanks), by_variable, strict=True):
-            yield from (term.value(ops, cell) for term in terms)
+        cells = self.cells(ops, codes, blanks)
+        return (
+            term.value(ops, cell)
+            for cell, own in zip(cells, self._own, strict=True)
+            for term in own
+        )
+
+    @cached_property
+    def _own(self) -> list[list[Term]]:
+        return [list(terms) for _, terms in groupby(self.terms, attrgetter("variable"))]
+
+    @cached_property
+    def _steps(self) -> list[tuple[str, bool, float]]:
+        """For each variable: its value's name, whether a number can be a blank, its stand-in."""
+        return [
+            (f"value {j}", isinstance(v, Number) and v.has_blank_values, v.stand_in)
+            for j, v in enumerate(self.variables, 1)
+        ]
 
     def expand(self, X: Matrix, blanks: bool = False) -> Matrix:
         """The features of these cases, with a column for each term."""
@@ -68,6 +83,18 @@ class Schema(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         for out, values in zip(F, self.features(ARRAYS, codes, blanks), strict=True):
             out[:] = values
         return F.T
+
+    def compact(self, X: Matrix, blanks: bool) -> Matrix | OneHot:
+        """The same in a form that is only good for scoring, and that spares a card its dummies."""
+        if not (self.variables and all(variable.binned for variable in self.variables)):
+            return self.expand(X, blanks)
+        cells, ends = (
+            self.cells(ARRAYS, np.ascontiguousarray(X.T), blanks),
+            np.bincount(self.owners).cumsum(),
+        )
+        return OneHot(
+            [cell.value.astype(np.intp) for cell in cells], list(map(slice, [0, *ends], ends))
+        )
 
     def adopt(self, X: Matrix, coded_by: "Schema") -> Matrix:
         """Cases coded by a schema that has these variables and perhaps more, recoded for this."""

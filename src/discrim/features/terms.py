@@ -49,8 +49,7 @@ class Piece(Term):
     high: float = inf
 
     def value(self, ops: Algebra, cell: Cell) -> Value:
-        x = ops.maximum([cell.value, self.low]) if self.low > -inf else cell.value
-        return ops.minimum([x, self.high]) if self.high < inf else x
+        return ops.clip(cell.value, self.low, self.high) if self.label else cell.value
 
 
 @dataclass(frozen=True)

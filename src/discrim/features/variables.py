@@ -1,10 +1,8 @@
 """The kinds of predictor: how each reads its code, and the terms into which it expands."""
 
 from collections.abc import Iterator
-from functools import reduce
 from itertools import pairwise
 from math import inf
-from operator import and_, or_
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -67,7 +65,9 @@ class Number(Variable, frozen=True, tag="number", kw_only=True):
         beyond = ((code < bounds[0]) & (code > -HUGE)) | ((code > bounds[1]) & (code < HUGE))
         if self.missing_range:
             beyond = beyond & ((code < self.missing_range[0]) | (code > self.missing_range[1]))
-        return reduce(and_, (ops.unequal(code, x) for x in self.special), beyond)
+        for x in self.special:
+            beyond = beyond & ops.unequal(code, x)
+        return beyond
 
     @property
     def has_blank_values(self) -> bool:
@@ -87,11 +87,11 @@ class Number(Variable, frozen=True, tag="number", kw_only=True):
 
     def value(self, ops: Algebra, code: Value, blank: Value, absent: Value) -> Value:
         """`absent` stands in for a cell that is no quantity. `blank` is None if none is blank."""
-        odd = [ops.equal(code, x) for x in self.special]
-        odd += [] if blank is None else [blank, ops.unusable(code)]
-        low, high = self.limits or (None, None)
-        held = ops.minimum([ops.maximum([code, low]), high]) if self.limits else code
-        return ops.where(reduce(or_, odd), absent, held) if odd else held
+        odd = None if blank is None else blank | ops.unusable(code)
+        for x in self.special:
+            odd = ops.equal(code, x) if odd is None else odd | ops.equal(code, x)
+        held = ops.clip(code, *self.limits) if self.limits else code
+        return held if odd is None else ops.where(odd, absent, held)
 
     def quantities(self, codes: Vector) -> Vector:
         """The values of these cells, with NaN for each that is no quantity."""

@@ -4,9 +4,9 @@ import numpy as np
 from msgspec import structs
 
 from discrim import limits
-from discrim.arrays import Matrix
-from discrim.features import HUGE, Binned, Cases, Category, Number, Sample, Schema
-from discrim.features.answers import Answers
+from discrim.arrays import Mask, Matrix, Vector
+from discrim.features import HUGE, Binned, Cases, Category, Number, Schema
+from discrim.features.answers import items
 from discrim.fitting.plan import Fit
 from discrim.fitting.study import Study
 from discrim.model import Model
@@ -30,7 +30,7 @@ def described(fit: Fit, study: Study, subsample: Cases, validated: Validated | N
         group_codes={code: x for code, x in entry.labels.items() if x in model.groups},
         spreads=tuple(spreads),
         score_spread=score_spread,
-        profile=_profile(sample, schema),
+        profile=_profile(study, schema),
         scores=discriminant_scores(fit),
     )
 
@@ -69,12 +69,17 @@ def _variable(study: Study, variable: Number | Category, spread: Spread) -> Numb
     return structs.replace(variable, title=title, missing=missing, labels=labels)
 
 
-def _profile(sample: Sample, schema: Schema) -> Profile:
-    answers, sizes = Answers.of(sample, schema), sample.counts[1]
+def _profile(study: Study, schema: Schema) -> Profile:
+    sample, answers = study.sample, study.answers
     cases = answers.weights**2 / np.maximum(answers.squared_weights, 1e-300)
     enough = (answers.weights if sample.frequency_weights else cases) >= limits.DESCRIBED
-    means = [
-        tuple(float(f"{x:.4g}") if shown else None for x, shown in zip(*group, strict=True))
-        for group in zip(answers.means, enough, strict=True)
-    ]
-    return Profile(tuple((sizes / sizes.sum()).round(6).tolist()), tuple(means))
+    keys = [(variable.name, level) for variable, level in items(sample.schema)]
+
+    def of_group(means: Vector, shown: Mask) -> tuple[float | None, ...]:
+        known = {
+            key: float(f"{x:.4g}") for key, x, ok in zip(keys, means, shown, strict=True) if ok
+        }
+        return tuple(known.get((variable.name, level)) for variable, level in items(schema))
+
+    shares = (sample.counts[1] / sample.counts[1].sum()).round(6)
+    return Profile(tuple(shares.tolist()), tuple(map(of_group, answers.means, enough)))

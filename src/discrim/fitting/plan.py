@@ -11,6 +11,7 @@ from discrim import limits
 from discrim.errors import DataError, counted, option, require
 from discrim.features import Sample
 from discrim.features.design import Design, design
+from discrim.features.random import thinned
 from discrim.fitting.card import as_card
 from discrim.fitting.decision import AIMS, Decision
 from discrim.fitting.parity import with_parity
@@ -109,7 +110,7 @@ class Plan:
         if keywords.get("policy") is not None:
             Decision.take(keywords).refuse(AIMS, "and policy cases both set the cut-off. Give one.")
         knots = f"A binned card has no {option('knots')}. Leave out the one or the other."
-        require(method.takes_knots or not keywords.get("knots"), knots)
+        require(not (method.bins_numbers and keywords.get("knots")), knots)
         parity = f"{option('parity')} needs the binned card. Give no method, and no knots."
         require(method.takes_parity or keywords.get("parity") is None, parity)
         selection = Selecting.take(keywords).selection(keywords)
@@ -131,6 +132,8 @@ class Plan:
     def derive(self, sample: Sample, near: Fit | None = None) -> Fit:
         """`near` is a fit to much the same cases. It saves time and cannot change the answer."""
         method = self.method
+        if sample.in_fold and (self.encoding.knots or method.bins_numbers):
+            sample = thinned(sample)  # such folds can share no work, as each has its own features
         if sample.blanks and sample.missing == "auto" and not method.takes_rare_dummies:
             sample = replace(sample, missing="fill")
         coded = design(sample, method.reference, self.encoding.knots, method.per_group)

@@ -45,7 +45,8 @@ class Profiles:
         )
         samples = [further, sample] if further else [sample]
         every = [item for x in samples for item in items(x.schema)]
-        parts = [_answers(x, sample.groups) for x in samples]
+        parts = [_answers(further, sample.groups)] if further else []
+        parts.append(list(astuple(study.answers)))
         answers = Answers(*map(np.hstack, zip(*parts, strict=True)))
 
         # Groups too small to be shown are not in the totals either, which would give them away.
@@ -90,7 +91,7 @@ def is_share(variable: Number | Category) -> bool:
 
 def _answers(sample: Sample, groups: tuple[str, ...]) -> list[Matrix]:
     """For these of the sample's groups. It has more if some lost all their rows to blanks."""
-    answers, rows = Answers.of(sample, sample.schema), [sample.groups.index(x) for x in groups]
+    answers, rows = Answers.of(sample), [sample.groups.index(x) for x in groups]
     return [x[rows] for x in astuple(answers)]
 
 

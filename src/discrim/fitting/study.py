@@ -1,9 +1,11 @@
 """Cases read and dealt into folds, on which any number of plans can be derived and tested."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from discrim.errors import DataError, option
-from discrim.features import PriorsAndCosts, Sample
+from discrim.features import Cases, PriorsAndCosts, Sample
+from discrim.features.answers import Answers
 from discrim.fitting.plan import Fit, Plan
 from discrim.model import Model
 from discrim.screening import screened
@@ -23,14 +25,22 @@ class Study:
     scheme: Scheme | None
 
     @classmethod
-    def open(cls, source: Source, roles: Roles, known: PriorsAndCosts, how: Validating) -> "Study":
+    def open(
+        cls, source: Source, roles: Roles, known: PriorsAndCosts, how: Validating, knots: int = 0
+    ) -> "Study":
         sample, account, source = screened(source, roles)
+        if knots:  # which multiply the columns
+            sample = replace(sample, cases=sample.cases.cut(Cases.part, knots // 2 + 1))
         sample, scheme = replace(known.attached(sample), seed=how.seed), how.scheme
         return cls(source, roles, account, scheme.deal(sample) if scheme else Deal(sample), scheme)
 
     @property
     def sample(self) -> Sample:
         return self.deal.sample
+
+    @cached_property
+    def answers(self) -> Answers:
+        return Answers.of(self.sample)
 
     def fit(self, plan: Plan) -> Fit:
         fit = plan.derive(self.sample)

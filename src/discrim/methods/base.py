@@ -145,7 +145,7 @@ class Method(Options, ABC):
     title: ClassVar[str]
     reference: ClassVar[Literal["first", "usual"]] = "first"
     per_group: ClassVar[bool] = False
-    takes_knots: ClassVar[bool] = True
+    bins_numbers: ClassVar[bool] = False
     takes_parity: ClassVar[bool] = False
 
     @abstractmethod

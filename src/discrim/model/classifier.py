@@ -1,7 +1,8 @@
 """What scoring needs: from the codes of some cases to their answers and notes, in any algebra."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, NamedTuple
+from functools import cached_property
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -12,7 +13,7 @@ from discrim.features import ARRAYS, HUGE, Algebra, Category, Number, Schema, Va
 from discrim.model.links import Pairwise
 from discrim.model.record import Spread
 from discrim.model.rule import TIE, Prediction, Rule
-from discrim.model.scorecard import Answer, Points, Scorecard
+from discrim.model.scorecard import Answer, Losses, Points, Scorecard
 
 FORMAT = 2
 OUTSIDE = float(np.log(0.5)) - TIE  # a pairwise rule's top log posterior if no margin is positive
@@ -31,8 +32,18 @@ class Note(NamedTuple):
     j: int = 0
     quotes: str = ""
 
+    def about(self, cell: Value) -> Value:
+        """With the cell quoted, whether that is text or an expression of polars."""
+        return (
+            self.words + self.quotes + cell + f"{self.quotes}, {self.ending}"
+            if self.ending
+            else self.words
+        )
 
-class Classifier(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=True):
+
+class Classifier(
+    Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_unknown_fields=True
+):
     """With `fill`, a blank takes its variable's typical value, provided that the case has answered
     `min_answers` of them. A case whose likeliest group has a probability under `doubt` is flagged.
     `spreads` describe each variable in the training cases, and `group_codes` gives the group
@@ -82,10 +93,15 @@ class Classifier(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fie
                 *self.too_few_answers(ARRAYS, list(X.T)),
             ):
                 scored &= ~fault
-        F = self.schema.expand(X, blanks=not tidy)
+        F: Any = self.schema.compact(X, blanks=not tidy)
         return Prediction(self.rule, F - self.rule.origin if self.rule.origin.any() else F), scored
 
-    @property
+    @cached_property
+    def losses(self) -> Losses | None:
+        whole = self.scorecard and self.scorecard.whole
+        return Losses.of(self.schema, self.rule.weights[:, 0]) if whole else None
+
+    @cached_property
     def added_columns(self) -> list[str]:
         names = ["predicted", *(f"p_{label}" for label in self.groups)]
         if card := self.scorecard:
@@ -105,7 +121,7 @@ class Classifier(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fie
         if self.doubt:
             flags["doubtful"] = ops.maximum(prediction.probabilities) < self.doubt - TIE
         if card := self.scorecard:
-            points = Points(card, prediction, self.schema)
+            points = Points(card, prediction, self.schema, self.losses)
             answers += [Answer(points.total), *points.reasons]
             if card.refer:
                 flags["refer: too close to call"] = points.referred
@@ -117,23 +133,27 @@ class Classifier(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fie
     def on_cell(self, ops: Algebra, j: int, code: Value) -> Iterator[Note]:
         """The notes that variable j's cell may get."""
         variable = self.schema.variables[j]
-        name, blank = variable.name, variable.blank(ops, code)
-        if not variable.missing_indicator:
+        name = variable.name
+        if not variable.missing_indicator and ops.may(blank := variable.blank(ops, code)):
             filled = "is blank, and gets neutral points" if variable.binned else "filled in"
             yield Note(blank, f"{name} {filled if self.fill else 'is blank'}")
+        if ops.may(unusable := ops.unusable(code)):
+            yield Note(unusable, f"{name} is ", _why_unusable(variable), j, "'")
         if isinstance(variable, Category):
-            odd = "a level not seen in training"
-            if variable.other is not None:
-                odd = f"a rare or new level, counted as '{variable.levels[variable.other]}'"
-            yield Note(ops.unusable(code), f"{name} is ", odd, j, "'")
             return
-        yield Note(ops.unusable(code), f"{name} is ", "not a usable number", j, "'")
-        if bounds := variable.scale:
-            far = "off its scale of {:.12g} to {:.12g}".format(*bounds)
-        elif bounds := variable.limits:
-            far = "held within its limits of {:.12g} to {:.12g}".format(*bounds)
-        elif self.spreads:
-            bounds, spread = self.spreads[j].plausible, self.spreads[j]
-            far = f"far outside the training range {spread.low:g} to {spread.high:g}"
-        if bounds:
-            yield Note(variable.outside(ops, code, bounds), f"{name} is ", far, j)
+        ends = bounds = variable.scale or variable.limits
+        far = "off its scale of" if variable.scale else "held within its limits of"
+        if not bounds and self.spreads:
+            far, spread = "far outside the training range", self.spreads[j]
+            ends, bounds = (spread.low, spread.high), spread.plausible
+        if ends and bounds and ops.may(outside := variable.outside(ops, code, bounds)):
+            digits = ".12g" if ends is bounds else "g"
+            yield Note(outside, f"{name} is ", f"{far} {ends[0]:{digits}} to {ends[1]:{digits}}", j)
+
+
+def _why_unusable(variable: Number | Category) -> str:
+    if isinstance(variable, Number):
+        return "not a usable number"
+    if variable.other is None:
+        return "a level not seen in training"
+    return f"a rare or new level, counted as '{variable.levels[variable.other]}'"

@@ -155,11 +155,8 @@ def _answers(
         table = table.select(pl.when(pl.Series(scored)).then(pl.all()).name.keep())
 
     def worded(note: Note) -> pl.Expr:
-        words = pl.lit(note.words)
-        if note.ending:
-            cell = cells.of(frame, read.columns[note.j].name).cast(pl.String).str.strip_chars()
-            words = words + note.quotes + cell + f"{note.quotes}, {note.ending}"
-        return pl.when(pl.Series(note.applies)).then(words)
+        cell = cells.of(frame, read.columns[note.j].name).cast(pl.String).str.strip_chars()
+        return pl.when(pl.Series(note.applies)).then(pl.lit(note.about(cell)))
 
     if not (said := [worded(note) for note in notes if note.applies.any()]):
         return table.with_columns(note=pl.lit(None, pl.String))

@@ -1,6 +1,7 @@
 """A rule together with its variables and groups: the thing that is saved, shipped and run."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from discrim.model.classify import classified, classify_frame, predict_all
 from discrim.model.links import Chain, Pairwise
 from discrim.model.record import Profile, Spread, Validated
 from discrim.model.scores import Scores, Scoring
+from discrim.model.single import Single
 from discrim.options import Options
 from discrim.tables import Reading, open_table, replacing
 
@@ -62,6 +64,9 @@ class Model(Classifier, frozen=True, eq=False, kw_only=True):
         With `scores`, the discriminant scores are added as `score_1`, `score_2` and so on.
         A file takes the options of `Reading`, such as `rename`.
         """
+        plain = fill is scores is False and not reading and isinstance(data, Mapping)
+        if plain and (answers := self._single(data)):
+            return {**data, **answers}
         model, wanted = self.filling(fill), self.scoring(scores)
         how = Reading(**checked(reading, [Reading]))
         if isinstance(data, str | Path):
@@ -72,6 +77,10 @@ class Model(Classifier, frozen=True, eq=False, kw_only=True):
             answers = classify_frame(model, _table(data), wanted).row(0, named=True)
             return {**data, **answers}
         return classify_frame(model, data, wanted)
+
+    @cached_property
+    def _single(self) -> Single:
+        return Single(self)
 
     def predict(self, data: Any) -> Vector:
         """Each row's group as text. Raises if a row cannot be scored."""

@@ -113,6 +113,34 @@ class Answer(NamedTuple):
     labels: Sequence[str | None] = ()
 
 
+class Losses(NamedTuple):
+    """On a binned card every bin's loss is known beforehand, so the bins are ranked once.
+
+    `ranks` is (bins, variables), from the least loss up, and `reasons` has the words for each rank.
+    """
+
+    reasons: list[str | None]
+    ranks: Matrix
+
+    @classmethod
+    def of(cls, schema: Schema, points: Vector) -> "Losses":
+        each = (points[schema.owners == j] for j in range(len(schema.names)))
+        best = np.array(list(map(_attainable, schema.variables, each)))
+        lost, ranks = best[schema.owners] - points, np.zeros(len(points))
+        reasons: list[str | None] = [None]
+        for k in sorted(np.flatnonzero(lost > 0).tolist(), key=lambda k: (lost[k], -k)):
+            term, ranks[k] = schema.terms[k], len(reasons)
+            assert isinstance(term, Bin)
+            wording = schema.variables[term.variable].title or term.column
+            reasons.append(f"{wording} {term.phrase}: {counted(lost[k], 'point')} lost")
+        return cls(reasons, _by_variable(schema, ranks))
+
+
+def _by_variable(schema: Schema, weights: Vector) -> Matrix:
+    """A column for each variable, with only its own terms' weights."""
+    return np.asarray(weights[:, None] * (schema.owners[:, None] == range(len(schema.names))))
+
+
 @dataclass(frozen=True)
 class Points:
     """A scorecard's steps in some algebra."""
@@ -120,6 +148,7 @@ class Points:
     card: Scorecard
     prediction: Prediction
     schema: Schema
+    losses: Losses | None
 
     @cached_property
     def total(self) -> Value:
@@ -139,25 +168,10 @@ class Points:
         each = self._against_the_best if self.card.whole else self._against_the_average
         return list(islice(each(refused), most))
 
-    def _by_variable(self, name: str, weights: Vector, F: Vector | None = None) -> Sequence[Value]:
-        """Each variable's sum of weights times features, less that of a case with features `F`."""
-        own = weights[:, None] * (self.schema.owners[:, None] == range(len(self.schema.names)))
-        constants = np.zeros(own.shape[1]) if F is None else -F @ own
-        return self.prediction.ops.linear(name, self.prediction.F, own, constants)
-
     def _against_the_best(self, refused: Value) -> Iterator[Answer]:
-        """Every bin's loss is known beforehand, so the bins are ranked once, from the least up."""
-        ops, schema, points = self.prediction.ops, self.schema, self.prediction.rule.weights[:, 0]
-        each = (points[schema.owners == j] for j in range(len(schema.names)))
-        best = np.array(list(map(_attainable, schema.variables, each)))
-        lost, ranks = best[schema.owners] - points, np.zeros(len(points))
-        labels: list[str | None] = [None]
-        for k in sorted(np.flatnonzero(lost > 0).tolist(), key=lambda k: (lost[k], -k)):
-            term, ranks[k] = schema.terms[k], len(labels)
-            assert isinstance(term, Bin)
-            wording = schema.variables[term.variable].title or term.column
-            labels.append(f"{wording} {term.phrase}: {counted(lost[k], 'point')} lost")
-        ranked = self._by_variable("rank of loss", ranks)
+        assert self.losses
+        ops, (labels, ranks) = self.prediction.ops, self.losses
+        ranked = ops.linear("rank of loss", self.prediction.F, ranks, np.zeros(ranks.shape[1]))
         reason = ops.let("reason 1", ops.where(refused, ops.maximum(ranked), 0))
         for r in count(2):
             yield Answer(reason, labels)
@@ -167,7 +181,8 @@ class Points:
 
     def _against_the_average(self, refused: Value) -> Iterator[Answer]:
         ops, (per_unit, _) = self.prediction.ops, self.card.linear(self.prediction.rule)
-        lost = self._by_variable("points lost", -per_unit, self.card.average)
+        weights = _by_variable(self.schema, -per_unit)
+        lost = ops.linear("points lost", self.prediction.F, weights, -(self.card.average @ weights))
         for r in count(1):
             most = ops.let(f"most lost {r}", ops.maximum(lost))
             reason = ops.where(refused & (most >= 1000 * TIE), ops.first(lost, most - TIE), -1)

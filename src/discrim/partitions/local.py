@@ -1,22 +1,18 @@
 """Partitions on this machine: held in memory, or loaded one at a time."""
 
 import operator
-import pickle
-import shutil
-import tempfile
-import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
-from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from discrim.errors import DiscrimError
+from discrim.partitions.spill import Spill
 from discrim.partitions.threads import side_by_side
 from discrim.progress import tracked
 
 T = TypeVar("T")
 R = TypeVar("R")
+STREAMS = 3  # pieces from disk that are worked on at once, whatever the cores
 
 
 class Partitions(ABC, Generic[T]):
@@ -53,6 +49,13 @@ class Partitions(ABC, Generic[T]):
     def persist(self) -> "Partitions[T]":
         """The same pieces, made cheap to pass over again."""
         return self
+
+    def cut(self, part: Callable[[T, int, int], R], count: int) -> "Partitions[R]":
+        """Pieces on disk are large, so each gives `count` parts for work that swells them.
+
+        `part` takes a piece, which of its parts is wanted, and how many it has.
+        """
+        return self.map(lambda piece: part(piece, 0, 1))
 
     def at_once(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
         """As `each`, for a caller that takes all the results at once. It may use every core."""
@@ -91,7 +94,7 @@ class InMemory(Partitions[T]):
 
 
 class Streamed(Partitions[T]):
-    """Pieces that are loaded afresh in every pass, so that only one is in memory."""
+    """Pieces that are loaded afresh in every pass, so that only a few are in memory."""
 
     def __init__(self, loaders: Sequence[Callable[[], T]]) -> None:
         self.loaders = loaders
@@ -109,11 +112,24 @@ class Streamed(Partitions[T]):
             partial(_apply, f), tracked(self.loaders, "Passing over rows", len(self)), *others
         )
 
+    def at_once(self, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
+        return self._side_by_side("Passing over rows", f, *others)
+
+    def _side_by_side(self, doing: str, f: Callable[..., R], *others: Iterable[Any]) -> Iterator[R]:
+        results = side_by_side(partial(_apply, f), self.loaders, *others, most=STREAMS)
+        return iter(tracked(results, doing, len(self)))
+
     def first(self, f: Callable[[T], R]) -> R:
         return f(self.loaders[0]())
 
+    def cut(self, part: Callable[[T, int, int], R], count: int) -> Partitions[R]:
+        return Streamed(
+            [partial(_apply, part, load, k, count) for load in self.loaders for k in range(count)]
+        )
+
     def persist(self) -> Partitions[T]:
-        spill = _Spill(load() for load in tracked(self.loaders, "Coding rows", len(self)))
+        spill = Spill()
+        list(self._side_by_side("Coding rows", spill.write, range(len(self))))
         return Streamed([partial(spill.read, i) for i in range(len(self))])
 
 
@@ -132,28 +148,3 @@ class _Derived(Streamed[T]):
 
 def _apply(f: Callable[..., R], load: Callable[[], Any], *args: Any) -> R:
     return f(load(), *args)
-
-
-class _Spill:
-    """A private temporary folder that lasts as long as something can read from it."""
-
-    def __init__(self, pieces: Iterable[object]) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="discrim-"))
-        weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
-        for i, piece in enumerate(pieces):
-            try:
-                with (self.folder / str(i)).open("wb") as file:
-                    pickle.dump(piece, file, protocol=5)
-            except OSError as error:
-                raise DiscrimError(
-                    f"Could not keep the coded rows in {str(self.folder.parent)!r}: "
-                    f"{error.strerror}. Make room there, or set TMPDIR to another folder."
-                ) from error
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A pickled copy outlives the folder, so it takes the pieces along."""
-        return _Spill, ([self.read(i) for i, _ in enumerate(self.folder.iterdir())],)
-
-    def read(self, i: int) -> Any:
-        with (self.folder / str(i)).open("rb") as file:
-            return pickle.load(file)

@@ -23,7 +23,7 @@ def quantiles(pieces: Partitions[T], values: Values[T], shares: Vector) -> Matri
     if len(pieces) == 1:
         columns = pieces.first(partial(_columns, values))
         return np.array([_quantiles(x, w, shares * w.sum()) for x, w in columns])
-    outlines = zip(*pieces.each(partial(_outlines, values)), strict=True)
+    outlines = zip(*pieces.at_once(partial(_outlines, values)), strict=True)
     merged = [_joined(list(outline)) for outline in outlines]
     totals = np.array([w.sum() for _, w in merged])
     slack = np.array([[-1.1], [0.1]]) / STEPS  # an outline never understates a quantile

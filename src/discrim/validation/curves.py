@@ -69,10 +69,13 @@ class Ranking:
 
 def _slots(scored: Scored) -> Iterator[Index]:
     """For each group, each case's bin. Those of other groups come after all the members' bins."""
-    p = scored.probabilities()
+    p, place = scored.probabilities(), np.empty(0)
     for j in range(scored.g):
-        log_odds = np.log(p[j] / np.delete(p, j, axis=0).sum(axis=0))
-        place = np.clip((1 - np.arcsinh(log_odds * _STRETCH) / _LIMIT) / 2, 0, 1)
+        if j and scored.g == 2:  # the other group's ranking, turned round
+            place = 1 - place
+        else:
+            log_odds = np.log(p[j] / np.delete(p, j, axis=0).sum(axis=0))
+            place = np.clip((1 - np.arcsinh(log_odds * _STRETCH) / _LIMIT) / 2, 0, 1)
         yield (scored.y != j) * BINS + np.rint(place * (BINS - 1)).astype(int)
 
 
@@ -95,7 +98,7 @@ def cutoff_counts(focus: int, scored: Scored) -> Matrix:
     """
     g, values = scored.g, scored.decision_values()
     values[focus] = -np.inf
-    passed = np.searchsorted(CUTOFFS, scored.probabilities()[focus])
+    passed = (np.ceil(100 * scored.probabilities()[focus]) - 1).clip(0).astype(np.intp)
     slot = (passed * g + scored.y) * g + values.argmax(axis=0)
     counts = np.bincount(slot, scored.w * (scored.choice < g), (len(CUTOFFS) + 1) * g * g)
     below = counts.reshape(-1, g, g).cumsum(axis=0)

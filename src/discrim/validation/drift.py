@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from discrim.arrays import Matrix, Vector
-from discrim.features import Cases, Category, Number, Sample, Schema
+from discrim.features import HUGE, Cases, Category, Number, Sample, Schema
 from discrim.model import Model
 from discrim.model.record import Spread, bins, rounded_outward
 from discrim.partitions import InMemory
@@ -35,8 +35,17 @@ def _census(
     w = w if model.fill else w * ~np.isnan(measures[-1])
     low = np.fmin.reduce(measures, axis=1, initial=np.inf)
     high = np.fmax.reduce(measures, axis=1, initial=-np.inf)
-    binned = zip(edges, measures, strict=True)
-    return tuple(np.bincount(bins(e, x), w, len(e) + 2) for e, x in binned), [np.array([low, high])]
+    binned, equal = zip(edges, measures, strict=True), bool(len(w)) and w.min() == w.max()
+    return tuple(_histogram(e, x, w, equal) for e, x in binned), [np.array([low, high])]
+
+
+def _histogram(edges: tuple[float, ...], x: Vector, w: Vector, equal: bool) -> Vector:
+    if not equal or len(edges) > 12:
+        return np.bincount(bins(edges, x), w, len(edges) + 2)
+    # Counting is several times faster than weighing.
+    return np.asarray(
+        np.diff([0, *(np.count_nonzero(x <= e) for e in (*edges, HUGE)), len(x)]) * w[0]
+    )
 
 
 def _factors(sample: Sample, shares: Vector | None) -> Vector:

@@ -7,9 +7,12 @@ from operator import add
 
 import numpy as np
 
+from discrim import limits
 from discrim.arrays import Index, rows_at
 from discrim.features import Cases, Moments, Sample
 from discrim.lazy import Memo
+
+SMALL = 2**20  # numbers
 
 
 @dataclass(frozen=True)
@@ -27,12 +30,17 @@ class Folds:
         expand, g = partial(dealt.schema.expand, blanks=dealt.blanks), len(dealt.groups)
 
         def measure(per_group: bool, cases: Cases) -> tuple[Moments, ...]:
-            F, folds = expand(cases.X), members(cases.extras[column], count)
-            return tuple(
-                Moments.of(rows_at(F, i), cases.y[i], cases.w[i], g, per_group) for i in folds
-            )
+            order, spans = arranged(cases.extras[column], count, cases.y)
+            F, y, w = expand(rows_at(cases.X, order)), cases.y[order], cases.w[order]
+            return tuple(Moments.of(F[i], y[i], w[i], g, per_group) for i in spans)
 
-        return Memo[bool, tuple[Moments, ...]](lambda own: dealt.cases.total(partial(measure, own)))
+        passes = Memo[bool, tuple[Moments, ...]](
+            lambda own: dealt.cases.total(partial(measure, own))
+        )
+        # If the groups' own scatters are small they cost nothing more, and a report will want them.
+        small = count * g * len(dealt.schema.terms) ** 2 <= SMALL and dealt.rows > 1000 * count * g
+        pooled = Memo[bool, tuple[Moments, ...]](lambda _: tuple(x.pooled for x in passes(True)))
+        return lambda per_group: pooled(False) if small and not per_group else passes(per_group)
 
     def summed(self, folds: Iterable[int]) -> Callable[[bool], Moments]:
         """The moments of some folds together, which take no further pass."""
@@ -45,7 +53,13 @@ class Folds:
         return replace(rest, known_moments=self.summed(set(range(self.count)) - {fold}))
 
 
-def members(fold: Index, count: int) -> list[Index]:
-    """The positions of each fold's cases."""
-    ends = np.bincount(fold, minlength=count).cumsum()[:-1]
-    return np.split(np.argsort(fold, kind="stable"), ends)
+def arranged(fold: Index, count: int, within: Index | None = None) -> tuple[Index, list[slice]]:
+    """The cases' positions fold by fold, and perhaps in order `within` each, and each one's span.
+
+    Taking all the rows in that order at once is far quicker than taking each fold's by itself.
+    """
+    ends = np.bincount(fold, minlength=count).cumsum().tolist()
+    keys = (
+        fold if within is None else fold.astype(np.int16) * limits.GROUPS + within.astype(np.int16)
+    )
+    return np.argsort(keys, kind="stable"), list(map(slice, [0, *ends], ends))

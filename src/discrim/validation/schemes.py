@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
+from math import inf
 from typing import Literal
 
 import numpy as np
@@ -15,6 +16,7 @@ from discrim.features import Cases, Sample, Schema
 from discrim.features.keys import SUBJECT, has_subjects, unit_of
 from discrim.model import Direct, Model, Rule
 from discrim.options import Options
+from discrim.partitions.threads import side_by_side
 from discrim.progress import tracked
 from discrim.validation.folds import Folds
 from discrim.validation.outcome import Validation
@@ -91,13 +93,18 @@ def _by_fold(stage: str, deal: Deal, derive: Derive, tested: int, shared: float)
     attempt, sample = Attempts(derive), deal.repeats[0].dealt
     models: list[list[Model]] = [[] for _ in deal.repeats]
     jobs = list(product(range(len(models)), range(tested)))
-    for r, k in tracked(jobs, "Validating", len(jobs)):
-        models[r].append(attempt(deal.repeats[r].without(k)))
+    # On few rows the time goes to the interpreter, which threads would only queue for.
+    slow = 0.5 if sample.rows > 10_000 * len(sample.groups) else inf
+    rules = side_by_side(
+        lambda x: attempt(deal.repeats[x[0]].without(x[1])), jobs, most=3, least=slow
+    )
+    for rule, (r, _) in zip(tracked(rules, "Validating", len(jobs)), jobs, strict=True):
+        models[r].append(rule)
     scorers = [
         partial(Scorers.of(sample).by_fold, rules, folds.column, folds.count)
         for rules, folds in zip(models, deal.repeats, strict=True)
     ]
-    return Validation(stage, sample, scorers, shared, attempt.failures, deal.whole_rows)
+    return Validation(stage, sample, scorers, shared, sorted(attempt.failures), deal.whole_rows)
 
 
 @dataclass(frozen=True)

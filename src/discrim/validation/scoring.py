@@ -10,7 +10,7 @@ from discrim.features import Cases, Sample, Schema
 from discrim.features.keys import unit_of
 from discrim.model import Model, Prediction, Rule
 from discrim.model.links import FLOOR, Direct
-from discrim.validation.folds import members
+from discrim.validation.folds import arranged
 
 
 @dataclass(frozen=True)
@@ -70,23 +70,25 @@ class Scorers:
     def of(cls, sample: Sample) -> "Scorers":
         return cls(sample.schema, sample.groups)
 
-    def apply(self, model: Model, cases: Cases, i: Index | slice, into: Scored) -> None:
+    def apply(self, model: Model, X: Matrix, i: Index | slice, into: Scored) -> None:
+        """`X` has the cases at positions `i`."""
         positions = np.array([self.groups.index(label) for label in model.groups])
-        X = cases.X[i] if isinstance(i, slice) else rows_at(cases.X, i)
         into.enter(i, *model.score(X, self.schema), positions)
 
     def one_rule(self, model: Model, cases: Cases) -> Scored:
         scored = Scored.blank(cases, len(self.groups))
-        self.apply(model, cases, slice(None), scored)
+        self.apply(model, cases.X, slice(None), scored)
         return scored
 
     def by_fold(self, models: Sequence[Model], column: str, count: int, cases: Cases) -> Scored:
         """Each fold by its own rule. Folds past the last rule are not under test."""
         fold = cases.extras[column]
         scored = Scored.blank(cases, len(self.groups), cases.w * (fold < len(models)))
-        for model, i in zip(models, members(fold, count), strict=False):
-            if len(i):
-                self.apply(model, cases, i, scored)
+        order, spans = arranged(fold, count)
+        X = rows_at(cases.X, order[: spans[len(models) - 1].stop])
+        for model, i in zip(models, spans, strict=False):
+            if i.stop > i.start:
+                self.apply(model, X[i], order[i], scored)
         return scored
 
     def by_unit(
@@ -106,5 +108,6 @@ class Scorers:
             scored.enter(slice(None), prediction, ~np.isnan(logs[0]), np.arange(g))
         units = unit_of(cases)
         for unit in models.keys() & set(units.tolist() if models else ()):
-            self.apply(models[unit], cases, np.flatnonzero(units == unit), scored)
+            i = np.flatnonzero(units == unit)
+            self.apply(models[unit], cases.X[i], i, scored)
         return scored

@@ -13,8 +13,8 @@ from msgspec import structs
 
 from discrim.export.nodes import Code, Node, Parameter
 from discrim.export.program import BLANK, Program
-from discrim.export.vocabulary import Vocabulary, ticked
 from discrim.features import Category, Number, Schema
+from discrim.features.vocabulary import Vocabulary, ticked
 from discrim.tables.cells import numeric
 
 CODE = Code(0)

@@ -7,9 +7,9 @@ from xlsxwriter.utility import xl_col_to_name
 from discrim.export.formulas import Formulas
 from discrim.export.program import BLANK, UNUSABLE
 from discrim.export.run import Run
-from discrim.export.vocabulary import Vocabulary, ticked
 from discrim.export.workbook.tool import ASKED, HEADER, MANY, NAMES, ONE, PLACES, SINGLE, Tool, fill
 from discrim.features import HUGE, Category, Number
+from discrim.features.vocabulary import Vocabulary, ticked
 from discrim.tables.files.write import write_cell
 
 CELL = "{cell}"  # stands for the cell that a formula reads

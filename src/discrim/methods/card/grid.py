@@ -15,7 +15,7 @@ from discrim.methods.card.edges import candidate_edges
 from discrim.partitions import InMemory, Partitions
 
 FEWEST = 20  # cases of a level, a special code or a blank, for it to have points of its own
-SOME = 80_000  # rows, half of each group, that are enough to choose the bins
+SOME = 40_000  # rows, half of each group, that are enough to choose the bins
 
 
 @dataclass(frozen=True)

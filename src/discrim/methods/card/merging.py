@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from discrim.arrays import Index, Mask, Matrix, Vector
+from discrim.arrays import Index, Mask, Matrix, Vector, gram
 from discrim.methods.card.search import Optimum
 
 TURN = 6.0  # χ² that a turn must be worth
@@ -21,11 +21,9 @@ def _information(optimum: Optimum) -> Matrix:
     """About z. The curvature is that of the logistic loss, which the seven goals trace."""
     program, z = optimum.program, optimum.z
     rows, H = program.rows(program.grid.some), np.zeros((len(z), len(z)))
-    root = np.sqrt(rows.u / (2 + 2 * np.cosh(np.clip(rows.margins(z), -30, 30))))
-    for i in np.array_split(np.arange(len(root)), len(root) // 4000 + 1):
-        A = rows.take(i)
-        A *= root[i, None]
-        H += A.T @ A
+    curvature = rows.u / (2 + 2 * np.cosh(np.clip(rows.margins(z), -30, 30)))
+    for i in np.array_split(np.arange(len(curvature)), len(curvature) // 4000 + 1):
+        H += gram(rows.take(i), curvature[i])
     n = program.grid.n_e * program.grid.sample.efficiency
     return np.asarray(H * n + np.eye(len(z)))  # a little more, as some steps may be copies
 

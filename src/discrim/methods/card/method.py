@@ -50,7 +50,7 @@ class Card(Conditioned, Scaling, Shortlist):
     edges: Edges = ()
 
     name, title = "card", "Binned scorecard"
-    takes_knots, takes_parity = False, True
+    bins_numbers = takes_parity = True
 
     def check(self) -> None:
         super().check()

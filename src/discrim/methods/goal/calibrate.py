@@ -91,10 +91,10 @@ def _logistic(X: Matrix, w: Vector, target: Vector) -> Vector:
 
     def loss(beta: Vector) -> float:
         odds = beta @ X
-        return float(w @ (np.logaddexp(0, odds) - target * odds))
+        return float(w @ (np.log1p(np.exp(-np.abs(odds))) + np.maximum(odds, 0) - target * odds))
 
     beta, ridge = np.zeros(len(X)), 1e-12 * w.sum() * np.eye(len(X))
-    before = loss(beta)
+    before = float(w.sum() * np.log(2))
     for _ in range(60):
         p = (1 + np.tanh(beta @ X / 2)) / 2
         step = np.linalg.solve((X * (w * p * (1 - p))) @ X.T + ridge, X @ (w * (target - p)))

@@ -16,8 +16,10 @@ import numpy as np
 
 from discrim.arrays import Index, Matrix, Vector, rows_at
 from discrim.features import Cases, Design
-from discrim.partitions import Partitions
+from discrim.partitions import InMemory, Partitions
 from discrim.solver import Rows
+
+MOST_CELLS = 2**22
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,22 @@ class Space:
     def between(self, a: int, b: int) -> "Space":
         if len(self.means) == 2:
             return self
+        if own := self._by_group:
+            return replace(self, cases=InMemory([Cases.joined([own[a], own[b]])]))
         n = self.design.moments.n
         few = n[a] + n[b] < 0.3 * n.sum()
         return replace(self, cases=self.cases.lazily(partial(_of_groups, a, b, few)))
+
+    @cached_property
+    def _by_group(self) -> list[Cases]:
+        """Each group's cases in one piece, if a copy of them all is small."""
+        if self.design.sample.rows * self.size > MOST_CELLS:
+            return []
+        cases = Cases.joined(list(self.cases.each(lambda cases: cases)))
+        cases = replace(cases, X=np.ascontiguousarray(cases.X))
+        return [
+            cases[np.flatnonzero((cases.y == j) & (cases.w > 0))] for j in range(len(self.means))
+        ]
 
     @property
     def size(self) -> int:

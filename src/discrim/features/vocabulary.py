@@ -1,4 +1,4 @@
-"""The texts that `classify` knows in a variable's cells, for a target to look up."""
+"""The texts that `classify` knows in a variable's cells, to look up without a table."""
 
 from dataclasses import dataclass, replace
 from math import isfinite, isnan
@@ -7,15 +7,17 @@ from unicodedata import normalize
 import polars as pl
 from msgspec import structs
 
-from discrim.features import Category, Number, Reader, Schema
+from discrim.features.reader import Reader
+from discrim.features.schema import Schema
+from discrim.features.variables import Category, Number
 from discrim.tables.cells import ERRORS, NO_NUMBER, label, numeric
 from discrim.tables.source import from_frame
 from discrim.tables.ticks import options_in
 
 
 def ticked(option: str) -> str:
-    """What a cell then contains, once it is in lower case, without spaces, and between commas."""
-    return f",{''.join(options_in(option))},"
+    """An option or a cell in lower case, without spaces, and between commas, to be compared."""
+    return f",{','.join(options_in(option))},"
 
 
 def spellings(word: str, any_case: bool) -> list[str]:
