@@ -15,7 +15,7 @@ from discrim.arrays import Mask, Matrix, Vector, gram
 from discrim.solver.problem import Terms
 
 MOST_STEPS = 60
-FAR = 1e3  # in units of a typical y: where an infinite bound is put along the way
+FAR = 10  # times all the terms' y together: where an infinite bound is put along the way
 CLEAR = 30  # the factor by which every term must be nearer to its kink, or else to a bound
 TOLERANCE = 1e-9
 SIDES = np.array([[1.0], [-1.0]])  # how the room above `low`, and that below `high`, move with y
@@ -25,11 +25,9 @@ def interior_optimum(c: Vector, terms: Terms, near: Vector) -> tuple[Vector, Vec
     """The optimal z and y, if z is the only optimum and can be proved so. A typical y is 1."""
     if len(terms) < len(c):
         return None
-    far = FAR + np.abs(c).sum()
-    low, high = np.maximum(terms.low, -far), np.minimum(terms.high, far)
-    path, span = _Path.start(c, terms, low, high, near), np.minimum(high - low, 1)
-    spread, tries = path.spread, 0
     with np.errstate(all="ignore"):
+        path, span = _Path.start(c, terms, near), np.minimum(terms.high - terms.low, 1)
+        spread, tries = path.spread, 0
         for _ in range(MOST_STEPS):
             if not path.step():
                 break
@@ -57,14 +55,17 @@ class _Path:
     dense: Mask
 
     @classmethod
-    def start(cls, c: Vector, terms: Terms, low: Vector, high: Vector, z: Vector) -> "_Path":
-        """On the path, but for Aᵀy = c."""
-        short, span = terms.r - terms.A @ z, high - low
+    def start(cls, c: Vector, terms: Terms, z: Vector) -> "_Path":
+        """Where the path would be if each infinite bound were 1, but for Aᵀy = c."""
+        bounds = np.array([-terms.low, terms.high])
+        infinite, far = np.isinf(bounds), FAR * (1 + np.abs(c).sum() + len(terms))
+        short, span = terms.r - terms.A @ z, np.where(infinite, 1, bounds).sum(axis=0)
         product = float(np.median(np.abs(short))) / 2 or 1e-3
         t = short * span / (2 * product)
         root = np.hypot(1, t)
         least = span * (1 + 1 / (root + np.abs(t))) / (2 + 2 * root)
-        room = np.where(SIDES * t < 0, least, span - least)
+        room = np.where(SIDES * t < 0, least, span - least) + infinite * far
+        low = -np.where(infinite[0], 1 + far, bounds[0])
         return cls(c, terms, low, z, room, product / room, np.count_nonzero(terms.A, axis=1) > 1)
 
     @property

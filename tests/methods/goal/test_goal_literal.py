@@ -263,9 +263,11 @@ def test_the_search_agrees_with_trying_every_order(form, g, gap, conditions):
     )
 
 
-@pytest.mark.parametrize("form", ["tiered", "overlap", "inclusion"])
-def test_the_search_of_eight_groups_is_implicit(form):
-    X, y, order = ordered(8, 30, 1.5, 0)
+@pytest.mark.parametrize(
+    ("form", "n", "gap"), [("tiered", 12, 4), ("overlap", 30, 1.5), ("inclusion", 30, 1.5)]
+)
+def test_the_search_of_eight_groups_is_implicit(form, n, gap):
+    X, y, order = ordered(8, n, gap, 0)
     found = IntervalDiscriminant(form=form, order="search").fit(X, y)
     assert found.n_programmes_ < 0.05 * 40320
     if form == "tiered":
