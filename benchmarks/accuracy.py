@@ -9,12 +9,12 @@ import warnings
 import numpy as np
 import pandas as pd
 from data import real
+from harness import heading, line
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from speed import heading, line
 
 from discrim import NoDiscriminantError, analyze
 from discrim.validation.splitters import fold_column

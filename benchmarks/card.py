@@ -10,12 +10,12 @@ from time import perf_counter
 import numpy as np
 import pandas as pd
 from data import path_of
+from harness import heading, line
 from lightgbm import LGBMClassifier
 from optbinning import BinningProcess, Scorecard
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import RepeatedStratifiedKFold
-from speed import heading, line
 
 from discrim import analyze
 

@@ -12,7 +12,7 @@ from multiprocessing import get_context
 import numpy as np
 import polars as pl
 from data import as_frame
-from speed import heading, line
+from harness import heading, line
 from threadpoolctl import threadpool_limits
 
 from discrim import NoDiscriminantError, analyze

@@ -1,16 +1,11 @@
 """Our time, the peer's time and their ratio, from one run. Stops if the answers disagree.
 
-uv run python benchmarks/speed.py [--data FOLDER] [--seed N] [PART ...]
+uv run --group benchmark python benchmarks/speed.py [--data FOLDER] [--seed N] [PART ...]
 """
 
 import argparse
-import json
 import os
-import pickle
-import subprocess
-import sys
 import tempfile
-import time
 import tracemalloc
 import warnings
 from functools import partial
@@ -19,60 +14,22 @@ from unittest import mock
 
 import numpy as np
 import peers
-import polars as pl
+from commands import cli, features, files, passes
 from data import as_frame, made_up, real
+from harness import RACE, heading, line, race, report, seconds, timed
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 import discrim
 from discrim import GoalDiscriminant as Goal
 from discrim import IntervalDiscriminant as Interval
 from discrim import LinearDiscriminant as LDA
 from discrim import QuadraticDiscriminant as QDA
-from discrim.partitions import Streamed
 
 TheirLDA = partial(LinearDiscriminantAnalysis, solver="lsqr")
-DISCRIM = str(Path(sys.executable).with_name("discrim"))
-
-
-def timed(job, budget=1.0):
-    """The best time of several runs, and the result."""
-    times = []
-    while len(times) < 2 or (sum(times) < budget and len(times) < 200):
-        start = time.perf_counter()
-        result = job()
-        times.append(time.perf_counter() - start)
-        if times[0] > 5 * budget:
-            break
-    return min(times), result
-
-
-def line(*cells):
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
-def heading(*cells):
-    print()
-    line(*cells)
-    line(*["---"] * len(cells))
-
-
-def seconds(t):
-    return f"{t * 1000:.3g} ms" if t < 0.9995 else f"{t:.3g} s"
-
-
-def report(work, ours, peer, theirs, target=None):
-    ratio = theirs / ours
-    goal = "" if target is None else f"{target:.3g}" + (" **missed**" if ratio < target else "")
-    line(work, seconds(ours), peer, seconds(theirs), f"{ratio:.3g}", goal)
-
-
-def race(work, ours, peer, theirs, target=None, agree=None):
-    (t, a), (u, b) = timed(ours), timed(theirs)
-    assert agree is None or agree(a, b), f"{work}: the answers differ"
-    report(work, t, peer, u, target)
 
 
 def alike(X, share):
@@ -120,9 +77,6 @@ def validated(table, **options):
     return discrim.analyze(table, "group", **options).validated.accuracy
 
 
-RACE = "Work", "discrim", "Peer", "Peer's time", "Times faster", "Target"
-
-
 def lp(data, make):
     heading(*RACE)
     against_highs("Goal fit, 100,000 × 20", Goal(), *make(100_000, 20), peers.tiered, 100)
@@ -155,18 +109,9 @@ def forms(data, make):
             against_highs(f"Intervals, {form}{said}", model, X, y, formulate, 10, signs)
 
 
-def targets(data, make):
+def classical(data, make):
     heading(*RACE)
     X, y = make(1_000_000, 50)
-    Z = StandardScaler().fit_transform(X)
-    race(
-        "Goal fit, 1,000,000 × 50",
-        lambda: Goal().fit(Z, y),
-        "logistic",
-        lambda: LogisticRegression().fit(Z, y),
-        1,
-        alike(Z, 0.98),
-    )
     race(
         "LDA fit, 1,000,000 × 50",
         lambda: LDA().fit(X, y),
@@ -230,185 +175,77 @@ def targets(data, make):
         )
 
 
+def fastest(peers, X, y):
+    """The name and time of the quickest. Newton's method is spared where it is far the slower."""
+    times = {}
+    for name, peer in peers.items():
+        if name == "newton-cholesky" and len(X) * (X.shape[1] * y.max()) ** 2 > 2e10:
+            continue
+        times[name] = timed(partial(peer.fit, X, y), 0.3)[0]
+    return min(times.items(), key=lambda item: item[1])
+
+
 def shapes(data, make):
-    heading("Input", "LDA", "QDA", "Goal", "Most extra memory, of the array")
+    """On one thread, against the quickest of scikit-learn's solvers for each job."""
+    heading("Input", "LDA", "QDA", "Goal", "Logistic's solver", "Most extra memory, of the array")
+    logistic = {
+        x: LogisticRegression(solver=x, max_iter=1000) for x in ("lbfgs", "newton-cholesky")
+    }
     for n, p, g, kind in [
         (150, 4, 2, "normal"),
         (3000, 12, 3, "skewed"),
-        (20_000, 500, 2, "normal"),
-        (60_000, 35, 20, "normal"),
+        (8000, 300, 2, "correlated"),
+        (20_000, 500, 2, "correlated"),
+        (60_000, 35, 20, "correlated"),
+        (100_000, 20, 2, "correlated"),
         (200_000, 80, 2, "dummies"),
-        (300_000, 8, 2, "separable"),
         (400_000, 30, 5, "skewed"),
         (1_000_000, 50, 2, "normal"),
     ]:
         X, y = make(n, p, g, kind)
         Z, cells, memory = StandardScaler().fit_transform(X), [], 0
-        rivals = (
-            (LDA(), TheirLDA()),
-            (QDA(shrinkage=0.01), QuadraticDiscriminantAnalysis(reg_param=0.01)),
-            (Goal(), LogisticRegression(max_iter=1000)),
-        )
-        for ours, theirs in rivals:
-            t, u = (timed(partial(model.fit, Z, y), 0.4)[0] for model in (ours, theirs))
+        for ours, theirs in (
+            (LDA(), {"lsqr": TheirLDA()}),
+            (QDA(shrinkage=0.01), {"svd": QuadraticDiscriminantAnalysis(reg_param=0.01)}),
+            (Goal(), logistic),
+        ):
+            with threadpool_limits(1), on_one_core():
+                t, (solver, u) = timed(partial(ours.fit, Z, y), 0.3)[0], fastest(theirs, Z, y)
             cells.append(f"{seconds(t)} ({u / t:.2g})")
             memory = max(memory, extra_memory(partial(ours.fit, Z, y)))
-        line(f"{size(X, y)}, {kind}", *cells, f"{memory / 2**20:.3g} MB, {memory / X.nbytes:.0%}")
+        line(f"{size(X, y)}, {kind}", *cells, solver, f"{memory / X.nbytes:.0%}")
 
 
-def command(*words):
-    """Seconds, peak resident memory, and standard output."""
-    # A child's peak starts from its parent's, so a small process in between does the measuring.
-    watch = (
-        "import resource as r, subprocess as s, sys, time; t = time.perf_counter(); "
-        "s.run(sys.argv[1:], check=True); print(time.perf_counter() - t, "
-        "r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", watch, *map(str, words)], capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    *out, last = done.stdout.splitlines()
-    return float(last.split()[0]), f"{int(last.split()[1]) / 1024:,.0f} MB", "\n".join(out)
+def on_one_core():
+    return mock.patch("discrim.partitions.threads._in_threads", return_value=())
 
 
-THEIR_CLASSIFY = """
-import joblib, pandas as pd
-model, table = joblib.load("model.joblib"), pd.read_csv("big.csv")
-p = model.predict_proba(table.drop(columns="group").to_numpy())
-table["predicted"] = model.classes_[p.argmax(axis=1)]
-table[[f"p_{label}" for label in model.classes_]] = p
-table.to_csv("theirs.csv", index=False)
-"""
+def single(data, make):
+    """One case from a dict, which needs the benchmark's own dependencies; and an order search."""
+    import card
+    import pandas as pd
 
-
-def cli(data, make):
-    import joblib
-
-    X, y = make(1_000_000, 20)
-    table = as_frame(X.round(4), y)
-    table.write_csv("big.csv")
-    table.write_parquet("big.parquet")
-    table[:300].write_csv("small.csv")
-    heading("Command", "Time", "Peak memory")
-    for words in [
-        "fit small.csv --group group",
-        "fit small.csv --group group -o small",
-        "fit big.csv --group group",
-        "fit big.parquet --group group",
-        "fit big.parquet --group group --stepwise --validation holdout",
-        "fit big.parquet --group group --method qda --validation loo",
-        "fit big.parquet --group group --method goal -o goal",
-        "fit big.csv --group group -o lda",
-        "validate lda big.parquet",
-        "classify lda big.csv -o ours.csv",
-        "classify goal big.parquet -o ours.parquet",
-        "export goal -o rule.sql",
-        "export goal -o rule.xlsx",
-    ]:
-        t, memory, _ = command(DISCRIM, *words.split())
-        line(f"`{words.replace(' --group group', '')}`", seconds(t), memory)
-    print(
-        "\nThe report on 1,000,000 rows takes "
-        f"{Path('goal/report.html').stat().st_size / 1e6:.2f} MB."
-    )
     heading(*RACE)
-    joblib.dump(TheirLDA().fit(X.round(4), table["group"].to_numpy()), "model.joblib")
-    race(
-        "`classify`, 1,000,000 × 20 CSV",
-        lambda: command(DISCRIM, "classify", "lda", "big.csv", "-o", "ours.csv"),
-        "pandas and scikit-learn",
-        lambda: command(sys.executable, "-c", THEIR_CLASSIFY),
-        4,
-        lambda *_: (
-            (pl.read_csv("ours.csv")["predicted"] == pl.read_csv("theirs.csv")["predicted"]).mean()
-            > 0.9999
-        ),
-    )
-    ours, theirs = (
-        min(command(*words)[0] for _ in range(8))
-        for words in ([DISCRIM, "--help"], [sys.executable, "-c", "import numpy"])
-    )
-    report("`discrim --help`", ours, "`import numpy`", theirs, 1 / 3)
+    X, y = card.loans(Path(__file__).parent.parent / "examples", "credit_data")
+    theirs, case = card.optbinning(X, y, [])[0], X.iloc[2].to_dict()
+    for name, options in (("LDA", {}), ("the card", {"scorecard": 1})):
+        model = discrim.analyze(X.assign(good=y), "good", validation="none", **options).model
+        ours = partial(model.classify, case)
+        race(f"One case, by {name}", ours, "optbinning", lambda: theirs(pd.DataFrame([case])), 50)
+    X, y = make(300, 5, 10)
+    t, found = timed(partial(Interval(order="search").fit, X, y))
+    print(f"\nOrder search, {size(X, y)}: {seconds(t)}, for {found.n_programmes_} programmes.")
 
 
-def stream(data, make):
-    table = as_frame(*make(20_000_000, 30))
-    table.write_parquet("huge.parquet")
-    heading("20,000,000 × 30, Parquet", "Time", "Peak memory")
-    for method in ("lda", "goal"):
-        t, memory, out = command(
-            DISCRIM,
-            "fit",
-            "huge.parquet",
-            "--group",
-            "group",
-            "--method",
-            method,
-            "--json",
-            "-o",
-            method,
-        )
-        line(f"`fit --method {method}`, with 10-fold validation and the report", seconds(t), memory)
-        whole = discrim.analyze(table, "group", method=method)
-        assert np.allclose(
-            discrim.load(method).rule.weights, whole.fit.model.rule.weights, rtol=1e-7, atol=1e-10
-        )
-        assert (
-            json.loads(out)["validated"]["confusion"] == whole.validated.confusion.counts.tolist()
-        )
-        del whole
-    line(
-        "`classify` to Parquet",
-        *(lambda t, memory, _: (seconds(t), memory))(
-            *command(DISCRIM, "classify", "goal", "huge.parquet", "-o", "out.parquet")
-        ),
-    )
-
-
-def passes(data, make):
-    """Counts each pass over the rows, and the bytes that a cluster would send back from it."""
-    each, counts = Streamed.each, [0, 0]
-
-    def counting(self, *args):
-        counts[0] += 1
-        for result in each(self, *args):
-            counts[1] += len(pickle.dumps(result))
-            yield result
-
-    heading(
-        "Method, 30 variables",
-        "Fit, 1,000,000 rows",
-        "Fit, 4,000,000 rows",
-        "With 10-fold validation",
-    )
-    for n in (1, 4):
-        as_frame(*make(n * 10**6, 30)).write_parquet(f"{n}.parquet")
-    methods = [{"method": m} for m in ("lda", "qda", "goal", "interval")] + [{"stepwise": True}]
-    methods += [{"method": "goal", "form": form} for form in "ABCD"]
-    for options in [
-        *methods,
-        {"method": "interval", "form": "overlap"},
-        {"method": "goal", "knots": 3},
-    ]:
-        cells = []
-        for n, validation in ((1, "none"), (4, "none"), (1, "kfold")):
-            counts[:] = 0, 0
-            with mock.patch.object(Streamed, "each", counting):
-                found = discrim.analyze(
-                    f"{n}.parquet", "group", stream=True, validation=validation, **options
-                )
-                assert validation == "none" or found.validated.better_than_chance
-            cells.append(f"{counts[0] + 1} passes, {counts[1] / 1e6:.3g} MB")  # and the coding pass
-        line(" ".join(f"`--{k} {v}`".replace(" True", "") for k, v in options.items()), *cells)
-
-
-PARTS = {part.__name__: part for part in (lp, forms, targets, shapes, cli, passes, stream)}
+PARTS = {
+    part.__name__: part
+    for part in (shapes, classical, single, lp, cli, features, files, forms, passes)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all but the last two"
+        "parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all but the last three"
     )
     parser.add_argument("--data", type=lambda path: Path(path).resolve(), help="the real data sets")
     parser.add_argument("--seed", type=int, default=0)
@@ -416,5 +253,5 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        for name in given.parts or list(PARTS)[:-2]:
+        for name in given.parts or list(PARTS)[:-3]:
             PARTS[name](given.data, partial(made_up, seed=given.seed))
