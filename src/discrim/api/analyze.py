@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from discrim.api import options as sets
+from discrim.api.basis import recorded
 from discrim.api.result import Result
 from discrim.errors import counted, listed
 from discrim.fitting import Findings, Plan, Study
 from discrim.keywords import checked, listing
 from discrim.report import sections, sentences
+from discrim.report.cells import points
 from discrim.report.charts.analysis import all_charts
 from discrim.report.document import Charts, Headline, Section, Tables
 from discrim.report.lending import CardSummary
@@ -20,6 +22,7 @@ from discrim.validation.outcome import TRAINING
 
 
 @listing(sets.of_analyze())
+@recorded("fit")
 def analyze(data: Any, group: str, **options: Any) -> "Analysis":
     """Derive a rule from cases of known group and validate it, as `discrim fit` does.
 
@@ -38,7 +41,7 @@ class Analysis(Findings, Result):
 
     def __init__(self, study: Study, plan: Plan, cases: bool) -> None:
         super().__init__(study, plan, cases)
-        fit = self.fit
+        fit, self.sample = self.fit, study.sample
         summary = sections.OF_A_CARD if fit.model.scorecard else sections.SUMMARY
         self.summary = (*summary, "profiles") if study.roles.columns.profile else summary
         self.wording = Wording.of(self)
@@ -92,6 +95,21 @@ class Analysis(Findings, Result):
             *sentences.on_the_outcome(self.validated or self.training),
             *(self._card.warnings() if self._card else ()),
         ]
+
+    @property
+    def thresholds(self) -> dict[str, str]:
+        model, how = self.fit.model, self.plan.selection
+        said = {"Seed": str(self.study.sample.seed)}
+        if how:
+            said["Selection"] = how.description
+        if model.doubt:
+            said["Doubtful"] = (
+                f"A case whose likeliest group has a probability under {model.doubt:g}"
+            )
+        if card := model.scorecard:
+            refer = f", and a case within {card.refer:g} of that is referred" * bool(card.refer)
+            said["Cut-off"] = f"{points(card.cutoff(model.rule))} points{refer}"
+        return said
 
     def _tables(self) -> Tables:
         tested = self._validation.tables() if self._validation else {}

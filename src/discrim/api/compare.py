@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from discrim.api import options as sets
+from discrim.api.basis import recorded
 from discrim.api.result import Result
 from discrim.distributions import Test
 from discrim.errors import DiscrimError, counted, listed, option, require
 from discrim.fitting import Findings, Plan
 from discrim.keywords import checked, listing
-from discrim.model import Filling
+from discrim.methods import METHODS
+from discrim.model import Filling, Model
 from discrim.options import Texts, items
 from discrim.report import sentences
 from discrim.report.cells import PValue
@@ -27,6 +29,7 @@ DEFAULT = "lda,qda,goal"
 
 
 @listing([*sets.of_analyze(), Filling], sets.NOT_COMPARED)
+@recorded("compare")
 def compare(
     data: Any,
     group: str | None = None,
@@ -51,6 +54,7 @@ def compare(
         outcomes = dict(zip(names, test.outcomes, strict=True))
         return Comparison(
             outcomes,
+            {name: _saved(model) for name, model in zip(names, test.models, strict=True)},
             [*test.account.notes, *sentences.changed(test.account.changes)],
             test.account.warnings,
         )
@@ -81,7 +85,20 @@ def compare(
     account, failed = study.account, (f"{name} gave no rule. {x}" for name, x in failures.items())
     notes = [*account.notes, *sentences.left_out(account.left_out)]
     notes += sentences.changed(account.changes)
-    return Comparison(outcomes, notes, [*account.warnings, *leaks, *failed])
+    described = {name: _planned(plans[name]) for name in outcomes}
+    return Comparison(outcomes, described, notes, [*account.warnings, *leaks, *failed])
+
+
+def _planned(plan: Plan) -> str:
+    parts = [plan.method.description]
+    parts += [f"with {counted(plan.encoding.knots, 'knot')} a number"] * bool(plan.encoding.knots)
+    parts += ["on variables selected stepwise in each fold"] * bool(plan.selection)
+    return ", ".join(parts)
+
+
+def _saved(model: Model) -> str:
+    title = METHODS[model.method].title if model.method in METHODS else model.method
+    return f"{title}, on {counted(len(model.schema.variables), 'variable')}. {model.standing}"
 
 
 def _plans(names: Sequence[str], keywords: Mapping[str, Any]) -> dict[str, Plan]:
@@ -121,11 +138,16 @@ class Comparison(Result):
     summary = ("comparison",)
 
     def __init__(
-        self, validated: dict[str, Validation], notes: list[str], warnings: list[str]
+        self,
+        validated: dict[str, Validation],
+        methods: dict[str, str],
+        notes: list[str],
+        warnings: list[str],
     ) -> None:
         self.validated, self.notes, self._warnings = validated, notes, warnings
         self.best = min(validated, key=lambda name: validated[name].loss)
-        self._best = validated[self.best]
+        self._best, self._methods = validated[self.best], methods
+        self.sample = self._best.sample
         self.title = f"{counted(len(validated), 'rule')} compared"
         self.subtitle = f"{counted(self._best.confusion.total, 'case')} · {self._best.stage}"
 
@@ -168,6 +190,14 @@ class Comparison(Result):
         each = ((name, sentences.on_the_outcome(v)) for name, v in self.validated.items())
         return [*self._warnings, *(f"{name}: {text}" for name, said in each for text in said)]
 
+    @property
+    def thresholds(self) -> dict[str, str]:
+        pairs = counted(comb(len(self.validated), 2), "pair")
+        dealt = {"Seed": str(self._best.sample.seed)} if "validation" in self._best.stage else {}
+        return dealt | {
+            "Gaps": f"Each p is multiplied by the {pairs} that might have differed most"
+        }
+
     def _table(self) -> Table:
         guide = (
             "Accuracy has its 95% interval. Smith's Q ranks rules as accuracy does, and ignores "
@@ -185,7 +215,9 @@ class Comparison(Result):
 
     def _tables(self) -> Tables:
         each = enumerate(self.validated.items(), 1)
-        return {"comparison": self._table} | {
+        rules = partial(Table.of, "The rules", "", ["Rule", "What it is"], self._methods.items())
+        tables: Tables = {"comparison": self._table, "rules": rules}
+        return tables | {
             f"confusion_{k}": partial(confusion.counts, v.confusion, f"{name}, {v.stage}")
             for k, (name, v) in each
         }
@@ -209,4 +241,5 @@ class Comparison(Result):
         intro = (
             "Every rule was tested on the same cases, so the differences are paired case by case."
         )
-        return [Section("The comparison", intro, self.summary, self.charts, list(self.tables)[1:])]
+        shown, folded = list(self.tables)[:2], list(self.tables)[2:]
+        return [Section("The comparison", intro, shown, self.charts, folded)]

@@ -7,10 +7,12 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from discrim.api.basis import Basis
 from discrim.errors import listed, require
+from discrim.features import Sample
 from discrim.lazy import LazyMapping
 from discrim.options import Texts, items
-from discrim.report import html
+from discrim.report import html, sentences
 from discrim.report.document import Chart, Charts, Headline, Section, Tables
 from discrim.report.sheets import save_tables
 from discrim.report.style import WIDTH, styled
@@ -30,6 +32,8 @@ class Result(ABC):
     notes: list[str]
     summary: Sequence[str]  # the tables shown unasked
     wording = Wording()  # what the variables are called
+    basis: Basis | None = None
+    sample: Sample | None = None  # of known groups, with their priors and costs
 
     @property
     @abstractmethod
@@ -55,6 +59,17 @@ class Result(ABC):
     @property
     def sections(self) -> list[Section]:
         return [Section("In detail", "", self.tables, self.charts)]
+
+    @property
+    def thresholds(self) -> dict[str, str]:
+        """Any bands and bars of its own, in words."""
+        return {}
+
+    @property
+    def grounds(self) -> list[tuple[str, str]]:
+        """What a reader needs to know in order to check it."""
+        assumed = sentences.assumptions(self.sample) if self.sample else {}
+        return [*(self.basis.facts() if self.basis else ()), *(assumed | self.thresholds).items()]
 
     @cached_property
     def tables(self) -> LazyMapping[Table]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from discrim.errors import counted, listed, option
+from discrim.features import Sample
 from discrim.features.terms import BLANK
 from discrim.fitting import Fit
 from discrim.fitting.floor import worst_group
@@ -13,6 +14,7 @@ from discrim.report.table import Table
 from discrim.report.wording import Wording
 from discrim.tables.account import Change
 from discrim.validation import ConfusionMatrix, Validation
+from discrim.validation.outcome import LEVEL
 
 RARE = 5  # cases
 
@@ -146,6 +148,21 @@ def parity(table: Table, target: float) -> str:
     short = isinstance(reached, float) and round(reached, 2) < target
     why = " The aim is met on the training cases; on new ones, small levels vary by chance."
     return f"Aiming at a parity of {target:g} moved {listed(changes, quoted=False)}.{why * short}"
+
+
+def assumptions(sample: Sample) -> dict[str, str]:
+    groups, costs = sample.groups, np.ones((0, 0)) if sample.costs is None else sample.costs
+    unusual = np.argwhere((costs != 1) & (costs != 0))
+    priced = [f"{groups[i]!r} taken for {groups[j]!r} costs {costs[i, j]:g}" for i, j in unusual]
+    priors = () if sample.priors is None else sample.priors
+    shares = (f"{x:.1%} {group!r}" for group, x in zip(groups, priors, strict=False))
+    return {
+        "Costs": f"{'; '.join(priced)}. Any other error costs 1"
+        if priced
+        else "Every error costs 1",
+        "Priors": ", ".join(shares) or "The groups' shares of the training cases",
+        "Tests": f"At the {LEVEL:.0%} level, and every interval is a 95% one",
+    }
 
 
 def accuracy(matrix: ConfusionMatrix, opening: str) -> str:

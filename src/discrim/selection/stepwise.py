@@ -68,6 +68,13 @@ class Stepwise(Shortlist):
         return self.p_enter is not None or self.p_remove is not None
 
     @property
+    def description(self) -> str:
+        enter, stay = (f"p ≤ {-x:g}" if self.by_p else f"F ≥ {x:g}" for x in self.bars)
+        rules = {"forward": [f"enters at {enter}"], "backward": [f"stays at {stay}"]}
+        said = " and ".join(rules.get(self.direction, [*rules["forward"], *rules["backward"]]))
+        return f"A variable {said}, with a tolerance of {self.tolerance:g}"
+
+    @property
     def bars(self) -> tuple[float, float]:
         """To enter and to stay, in F or in −p, so that higher is stronger."""
         if not self.by_p:
