@@ -1,14 +1,12 @@
 """A result as one page that needs nothing else, and tables for a notebook."""
 
-import base64
-import io
-import warnings
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 from discrim.report.cells import mark, text
-from discrim.report.style import SHADES, WIDTH, styled
+from discrim.report.image import image
+from discrim.report.style import SHADES
 
 MOST_CELLS = 12_000  # of one table in a page; the workbook has the rest
 
@@ -24,7 +22,7 @@ def _templates() -> Any:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"cell": text, "mark": mark, "image": _image, "fields": vars}
+    templates.filters |= {"cell": text, "mark": mark, "image": image, "fields": vars}
     templates.globals |= {"MOST_CELLS": MOST_CELLS, "SHADES": SHADES}
     return templates
 
@@ -35,16 +33,3 @@ def page(result: object) -> str:
 
 def fragment(items: Iterable[object]) -> str:
     return str(_templates().get_template("notebook.html").render(items=items))
-
-
-def _image(chart: Any) -> str:
-    """As an image's address, so that nothing in the drawing can act on the page."""
-    from matplotlib.figure import Figure
-
-    svg = io.BytesIO()
-    with styled(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, with its own fonts
-        figure = Figure(figsize=(WIDTH, chart.height), layout="constrained")
-        chart.draw(figure.subplots())
-        figure.savefig(svg, format="svg", dpi=160, metadata={"Date": None, "Creator": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()

@@ -1,5 +1,6 @@
 """Which charts of the rule an analysis has, and the numbers that go into them."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -11,7 +12,7 @@ from discrim.model import Chain
 from discrim.model.evidence import evidence
 from discrim.report.charts import canonical, outcome, rule
 from discrim.report.document import Chart, Charts
-from discrim.report.style import short
+from discrim.report.style import fitted
 from discrim.report.wording import Wording
 
 MOST_CURVES = 24
@@ -40,6 +41,10 @@ def all_charts(findings: Findings, by_size: bool) -> Charts:
     return charts | ({"sizes": lambda: outcome.by_size(findings.by_size)} if by_size else {})
 
 
+def _log_odds(groups: Sequence[str], room: float, space: str) -> str:
+    return f"Log-odds of{space}{fitted(groups, room, size=10)[1]}"
+
+
 def _coded(findings: Findings) -> Matrix:
     return findings.fit.model.schema.adopt(findings.subsample.X, findings.study.sample.schema)
 
@@ -59,7 +64,7 @@ def _scores(findings: Findings) -> Chart:
         cuts = grid[np.flatnonzero(np.diff(along(grid[:, None])))]
         return chart(score + shift, name="Score", cuts=(cuts + shift).tolist())
     if len(groups) == 2:
-        name = f"Log-odds of {short(groups[1])}"
+        name = _log_odds(groups, 170, " ")
         return chart(prediction.log_odds(1), name=name, cuts=[model.rule.cutoff(1)])
     return chart(canonical.scores(findings)[:, 0], name="Canonical function 1", cuts=[])
 
@@ -71,7 +76,7 @@ def _boundaries(findings: Findings) -> Chart:
         X[whole],
         findings.subsample[whole],
         findings.groups,
-        list(map(Wording.of(findings), model.schema.names)),
+        rule.worded(model.schema.names, Wording.of(findings)),
         lambda plane: np.asarray(model.score(plane)[0].choice),
         findings.cases,
     )
@@ -98,8 +103,10 @@ def _curve(findings: Findings, name: str) -> Chart:
     if card := model.scorecard:
         unit, lines = "Points", {"": card.points(prediction)}
     elif len(model.groups) == 2:
-        unit, lines = f"Log-odds of {short(model.groups[1], 12)}", {"": prediction.log_odds(1)}
+        unit, lines = _log_odds(model.groups, 110, "\n"), {"": prediction.log_odds(1)}
     else:
         unit, lines = "Score", dict(zip(model.score_names, prediction.scores, strict=True))
     curves = {key: y[:-1] - y[-1] for key, y in lines.items()}
-    return rule.curve(Wording.of(findings).brief(name), x, curves, variable.knots, unit)
+    return rule.curve(
+        name, model.schema.names, Wording.of(findings), x, curves, variable.knots, unit
+    )

@@ -1,25 +1,26 @@
 """The cases in the space of the canonical functions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
-from itertools import combinations, count
-from textwrap import wrap
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 from msgspec import structs
 
 from discrim.arrays import Index, Matrix, Vector
-from discrim.features.terms import Term
 from discrim.fitting import Findings
 from discrim.model import Direct, Prediction, Rule
-from discrim.report.charts.rule import plane
+from discrim.report.charts.rule import plane, worded
 from discrim.report.document import Chart, Charts
-from discrim.report.style import INK, short
+from discrim.report.style import ACROSS, INK, PAPER, fitted, legend_height, length
+from discrim.report.wording import Wording
 
 MOST_ARROWS = 6
 REACH = 0.42, 0.75  # of the way to each edge, which leaves the sides to the labels
-LINE = 0.11  # of the plot's height, for one label
+SLOTS = np.linspace(
+    0.06, 0.94, 9
+)  # the heights at which a label may stand, as shares of the plot's
 
 
 def all_charts(findings: Findings) -> Charts:
@@ -52,7 +53,7 @@ def _plot(findings: Findings, pair: list[int]) -> Chart:
 
     def draw(ax: Any) -> None:
         plane(ax, points, cases, groups, assign, True, centroids)
-        _draw_arrows(ax, arrows)
+        _draw_arrows(ax, arrows, centroids)
         ax.set(xlabel=axes.names[pair[0]], ylabel=axes.names[pair[1]])
 
     guide = "The view that best separates the groups. " * (pair == [0, 1])
@@ -64,43 +65,40 @@ def _plot(findings: Findings, pair: list[int]) -> Chart:
     if assign:
         others = ", with the other functions at 0" * (len(axes.names) > 2)
         guide += f" Shading shows where a case is assigned{others}."
-    return Chart("Canonical plot" + " and territorial map" * bool(assign), guide, draw, 5)
+    title = "Canonical plot" + " and territorial map" * bool(assign)
+    return Chart(title, guide, draw, 5 + legend_height(groups))
 
 
 def _strongest(findings: Findings, pair: list[int]) -> list[tuple[str, Vector]]:
     """The longest arrows in this plane, each with its label."""
-    estimate, titles = (
-        findings.fit.estimate,
-        {v.name: v.title for v in findings.model.schema.variables},
-    )
+    estimate = findings.fit.estimate
     structure, terms = estimate.canonical.structure[:, pair], estimate.view.terms
     lengths = np.hypot(*structure.T)
     longest = np.argsort(-lengths, kind="stable")[:MOST_ARROWS]
     visible = longest[lengths[longest] >= lengths.max() / 8]
-    return [(_label(terms[k], titles), structure[k]) for k in visible]
+    every = worded([term.name for term in terms], Wording.of(findings))
+    labels = fitted([every[k] for k in visible], 120, 2, size=8, among=every)
+    return list(zip(labels, structure[visible], strict=True))
 
 
-def _label(term: Term, titles: Mapping[str, str]) -> str:
-    """On two lines at most. Questions often share a stem, so long wording loses its middle."""
-    level = f" [{short(term.label, 16)}]" if term.label else ""
-    words = short(titles.get(term.column) or short(term.column, 24), 46 - len(level)) + level
-    return "\n".join(next(x for width in count(24) if len(x := wrap(words, width)) <= 2))
-
-
-def _draw_arrows(ax: Any, arrows: list[tuple[str, Vector]]) -> None:
+def _draw_arrows(ax: Any, arrows: list[tuple[str, Vector]], centroids: Matrix) -> None:
     """From the origin, on one scale. Labels stand apart along the two sides, tied to the tips."""
     low, high = np.transpose([ax.get_xlim(), ax.get_ylim()])
     tips = np.array([tip for _, tip in arrows])
     reach = np.multiply(np.where(tips < 0, low, high), REACH)
     tips /= (tips / reach).max()
-    places = (tips - low) / (high - low)
+    places, marks = ((points - low) / (high - low) for points in (tips, centroids))
     arrow = {"arrowstyle": "-|>", "color": INK, "linewidth": 1.1, "shrinkA": 0, "shrinkB": 0}
     tie = {"arrowstyle": "-", "color": INK, "linewidth": 0.6, "linestyle": ":", "shrinkA": 0}
     for right in (False, True):
         side = np.flatnonzero((tips[:, 0] >= 0) == right)
         side = side[np.argsort(places[side, 1])]
+        widths = np.array([length(arrows[k][0], 8) for k in side]) / (ACROSS + 35)
+        across = np.abs(marks[:, 0] - right) < widths[:, None] + 0.03
+        hidden = across.astype(int) @ (np.abs(marks[:, 1:] - SLOTS) < 0.055)
         # Outward from the middle, where the arrows themselves are.
-        for k, height in zip(side, _apart(0.5 + 1.35 * (places[side, 1] - 0.5)), strict=True):
+        heights = _slots(0.5 + 1.35 * (places[side, 1] - 0.5), hidden)
+        for k, height in zip(side, heights, strict=True):
             ax.annotate("", tips[k], (0, 0), arrowprops=arrow, zorder=2.5)
             ax.annotate(
                 arrows[k][0],
@@ -108,7 +106,7 @@ def _draw_arrows(ax: Any, arrows: list[tuple[str, Vector]]) -> None:
                 (0.99 if right else 0.01, height),
                 textcoords="axes fraction",
                 arrowprops=tie,
-                bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1.5},
+                bbox={"facecolor": PAPER, "alpha": 0.8, "linewidth": 0, "pad": 1.5},
                 ha="right" if right else "left",
                 va="center",
                 size=8,
@@ -116,9 +114,8 @@ def _draw_arrows(ax: Any, arrows: list[tuple[str, Vector]]) -> None:
             ).set_in_layout(False)
 
 
-def _apart(heights: Vector) -> Vector:
-    """Rising heights, moved until they are a line apart and between 0 and 1."""
-    below = LINE * np.arange(len(heights))
-    slack = heights - below
-    slack = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
-    return np.asarray(slack.clip(LINE / 2, 1 - LINE * (len(heights) - 0.5)) + below)
+def _slots(wanted: Vector, hidden: Matrix) -> Vector:
+    """Slots near some rising heights. Label i in slot k hides `hidden[i, k]` centroids."""
+    costs = hidden + np.square(wanted[:, None] - SLOTS)
+    choices = combinations(range(len(SLOTS)), len(wanted))
+    return SLOTS[list(min(choices, key=lambda slots: sum(costs[x] for x in enumerate(slots))))]

@@ -1,5 +1,6 @@
 """Charts of the rule itself, over a subsample of the training cases."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -9,7 +10,24 @@ from discrim.arrays import Index, Matrix, Vector
 from discrim.features import Cases
 from discrim.model.evidence import Evidence
 from discrim.report.document import Chart
-from discrim.report.style import INK, QUIET, colour, legend, marker, percent, short, wrapped
+from discrim.report.style import (
+    ACROSS,
+    BAR,
+    INK,
+    QUIET,
+    colour,
+    fitted,
+    legend,
+    legend_height,
+    length,
+    line,
+    marker,
+    name_rows,
+    percent,
+    pitch,
+    space_ticks,
+    wrapped,
+)
 from discrim.report.wording import Wording
 
 MOST_BARS = 20
@@ -17,25 +35,25 @@ MOST_POINTS = 3000
 Assign = Callable[[Matrix], Index]
 
 
+def worded(names: Sequence[str], wording: Wording) -> list[str]:
+    """With the name too, where columns have the same wording."""
+    uses = Counter(map(wording, names))
+    return [wording(x) if uses[wording(x)] == 1 else f"{wording(x)} ({x})" for x in names]
+
+
 def importance(shares: Mapping[str, float], guide: str, wording: Wording) -> Chart:
-    top = dict(list(shares.items())[:MOST_BARS])
-    labels = wrapped(list(map(wording, top)))
-    labels = [
-        x if labels.count(x) == 1 else f"{x} ({short(name, 12)})"
-        for x, name in zip(labels, top, strict=True)
-    ]
-    pitch = 0.36 if any("\n" in label for label in labels) else 0.23
+    top, every = list(shares.values())[:MOST_BARS], worded(list(shares), wording)
+    labels = wrapped(every[:MOST_BARS], 40, among=every)
 
     def draw(ax: Any) -> None:
-        ax.barh(range(len(top)), list(top.values()), color="#4a5a70", height=0.7)
-        ax.set_yticks(range(len(top)), labels, size=9, linespacing=1)
+        ax.barh(range(len(top)), top, color=BAR, height=0.7)
+        name_rows(ax, range(len(top)), labels)
         ax.set(xlabel="Share", ylim=(len(top) - 0.4, -0.6))
-        ax.tick_params(axis="y", length=0)
         ax.locator_params(axis="x", nbins=4)
         percent(ax.xaxis)
 
     guide += f" The first {MOST_BARS} of {len(shares)}." if len(shares) > MOST_BARS else ""
-    return Chart("Importance", guide, draw, max(2, 0.9 + pitch * len(top)))
+    return Chart("Importance", guide, draw, max(2, 0.9 + pitch(labels) * len(top)))
 
 
 def _span(x: Vector, *inside: float) -> tuple[float, float]:
@@ -50,6 +68,7 @@ def scores(
     score: Vector, cases: Cases, groups: Sequence[str], name: str, cuts: Sequence[float]
 ) -> Chart:
     """One histogram for each group, stacked so that none hides another."""
+    labels = fitted(groups, 130, 1 + (len(groups) <= 16))
 
     def draw(ax: Any) -> None:
         edges = np.linspace(*_span(score, *cuts), int(np.clip(2 * np.sqrt(len(score)), 12, 60)))
@@ -61,15 +80,16 @@ def scores(
             ax.axhline(-j, color=colour(j), linewidth=0.6)
         for cut in cuts:
             ax.axvline(cut, color=INK, linestyle="--", linewidth=1)
-        ax.set_yticks(0.35 - np.arange(len(groups)), [short(label, 18) for label in groups])
+        name_rows(ax, 0.35 - np.arange(len(groups)), labels)
         ax.set(xlabel=name, ylim=(0.9 - len(groups), 1))
-        ax.tick_params(axis="y", length=0)
+        space_ticks(ax, ACROSS + 50 - max(map(length, labels)))
         ax.spines["left"].set_visible(False)
 
     guide = "The training cases, each group on its own scale." + (
         " Dashed lines are the rule's cut-offs." if cuts else ""
     )
-    return Chart("Scores by group", guide, draw, min(8, max(3.2, 1 + 0.42 * len(groups))))
+    height = max(3.2, min(8, 1 + 0.42 * len(groups)), 0.7 + pitch(labels) * len(groups))
+    return Chart("Scores by group", guide, draw, height)
 
 
 def plane(
@@ -82,14 +102,17 @@ def plane(
     centres: Matrix,
 ) -> None:
     """Groups in a plane, over the regions to which `assign` gives its points."""
+    from matplotlib.colors import to_rgba
+
     (left, right), (bottom, top) = (_span(points[:, k], *centres[:, k]) for k in (0, 1))
     if assign:
         x, y = np.meshgrid(np.linspace(left, right, 300), np.linspace(bottom, top, 300))
         regions = assign(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
-        for j in np.unique(regions):
-            ax.contourf(
-                x, y, regions == j, [0.5, 1.5], colors=[colour(j)], alpha=0.14, rasterized=True
-            )
+        tints = np.array([to_rgba(colour(j), 0.16) for j in range(len(groups))])
+        extent = left, right, bottom, top
+        ax.imshow(
+            tints[regions], extent=extent, origin="lower", aspect="auto", interpolation="none"
+        )
     handles, step = [], len(points) // MOST_POINTS + 1
     for j in range(len(groups)):
         own, look = points[cases.y == j], {"color": colour(j), "marker": marker(j), "linestyle": ""}
@@ -106,6 +129,7 @@ def plane(
             *centres[j : j + 1].T, **look, markersize=8, markeredgecolor=INK, zorder=3
         )
     ax.set(xlim=(left, right), ylim=(bottom, top))
+    space_ticks(ax)
     legend(ax, handles, list(groups))
 
 
@@ -119,37 +143,53 @@ def boundaries(
 ) -> Chart:
     def draw(ax: Any) -> None:
         plane(ax, points, cases, groups, assign, singly, np.empty((0, 2)))
-        across, up = wrapped(names, 44)
+        across, up = fitted(names, 230, 2, 10)
         ax.set(xlabel=across, ylabel=up)
 
     guide = "Shading shows where a case is assigned." + (
         " Each ellipse holds about 90% of a group." if not singly else ""
     )
-    return Chart("Boundaries", guide, draw, 4.4)
+    return Chart("Boundaries", guide, draw, 4.4 + legend_height(groups))
 
 
 def curve(
-    name: str, x: Vector, lines: Mapping[str, Vector], knots: Sequence[float], unit: str
+    name: str,
+    others: Sequence[str],
+    wording: Wording,
+    x: Vector,
+    lines: Mapping[str, Vector],
+    knots: Sequence[float],
+    unit: str,
 ) -> Chart:
+    several = len(lines) > 1
+
     def draw(ax: Any) -> None:
-        several = len(lines) > 1
         drawn = [
-            ax.plot(x, y, color=colour(k) if several else INK)[0]
+            ax.plot(x, y, **line(k, len(lines)) if several else {"color": INK})[0]
             for k, y in enumerate(lines.values())
         ]
         for knot in knots:
             ax.axvline(knot, color=QUIET, linestyle=":", linewidth=1)
-        ax.set(xlabel=wrapped([name], 50)[0], ylabel=unit)
+        (across,) = fitted([wording(name)], ACROSS, 2, 10, among=map(wording, others))
+        ax.set(xlabel=across, ylabel=unit)
+        space_ticks(ax)
         if several:
             legend(ax, drawn, list(lines))
 
     guide = "What each value adds, against the mean value. Dotted lines are knots."
-    return Chart(f"Curve of {name}", guide, draw, 2.4 + 0.8 * (len(lines) > 1))
+    height = 3.2 + legend_height(list(lines)) if several else 2.4
+    return Chart(f"Curve of {wording.brief(name)}", guide + _column(name, wording), draw, height)
+
+
+def _column(name: str, wording: Wording) -> str:
+    return f" The column is {name}." * (wording(name) != name)
 
 
 def bins(evidence: Evidence, wording: Wording, worst: float, most: float) -> Chart:
     """All variables share two scales, up to the `worst` bad rate and the `most` points."""
-    shown = np.flatnonzero(evidence.sizes > 0)[:MOST_BARS]
+    filled = np.flatnonzero(evidence.sizes > 0)
+    shown = filled[:MOST_BARS]
+    labels = fitted([evidence.labels[k] for k in shown], 140, 2, among=evidence.labels)
 
     def draw(ax: Any) -> None:
         rates, points, places = evidence.bad_rates[shown], evidence.points[shown], range(len(shown))
@@ -160,13 +200,14 @@ def bins(evidence: Evidence, wording: Wording, worst: float, most: float) -> Cha
         bars = ax.barh(places, points / most / 2, left=2.3, color=colours, height=0.7)
         ax.bar_label(bars, [f"{x:+.0f}".replace("+0", "0") for x in points], padding=3, size=9)
         ax.axvline(2.3, color=QUIET, linewidth=0.8)
-        ax.set_yticks(places, [short(evidence.labels[k], 24) for k in shown])
+        name_rows(ax, places, labels)
         ax.set_xticks([0.3, 2.3], ["Bad rate", "Points"])
         ax.set(xlim=(0, 3.1), ylim=(len(shown) - 0.4, -0.6))
         ax.tick_params(length=0, labeltop=True, labelbottom=False)
         ax.spines["bottom"].set_visible(False)
 
     guide = f"Information value {evidence.information_value:.3f}."
-    name = evidence.name
-    guide += f" The column is {name}." * (wording(name) != name)
-    return Chart(f"Bins of {wording.brief(name)}", guide, draw, 0.5 + 0.27 * len(shown))
+    guide += f" The first {MOST_BARS} of {len(filled)} bins." * (len(filled) > MOST_BARS)
+    guide += _column(evidence.name, wording)
+    height = 0.5 + max(0.27, pitch(labels)) * len(shown)
+    return Chart(f"Bins of {wording.brief(evidence.name)}", guide, draw, height)
