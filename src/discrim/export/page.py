@@ -1,9 +1,9 @@
 """One page that asks a model's questions and shows the result. It runs the exported JavaScript."""
 
 from discrim.export import portraits
+from discrim.export.languages import JavaScript
 from discrim.export.program import Program
 from discrim.export.questions import Question, questions
-from discrim.export.scripts.languages import JavaScript
 from discrim.export.scripts.outline import script
 from discrim.export.templates import render
 from discrim.features import Number

@@ -9,9 +9,9 @@ from typing import ClassVar
 
 from discrim.export import nodes
 from discrim.export.infix import ATOM, Infix, Spelled, number
+from discrim.export.languages import comment
 from discrim.export.nodes import Code, Expression, Pick, Step, Where
 from discrim.export.program import BLANK, UNUSABLE, Program
-from discrim.export.scripts.languages import comment
 from discrim.features import HUGE, Category, Number
 from discrim.features.vocabulary import Vocabulary, spellings, ticked
 from discrim.model.classify import group_codes

@@ -81,14 +81,16 @@ class Script(Target):
 
 class JavaScript(Script):
     def write(self, program: Program, path: Path) -> None:
-        from discrim.export.scripts import languages, outline
+        from discrim.export import languages
+        from discrim.export.scripts import outline
 
         path.write_text(outline.script(program, languages.JavaScript()), encoding="utf-8")
 
 
 class Python(Script):
     def write(self, program: Program, path: Path) -> None:
-        from discrim.export.scripts import languages, outline
+        from discrim.export import languages
+        from discrim.export.scripts import outline
 
         path.write_text(outline.script(program, languages.Python()), encoding="utf-8")
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from discrim.export import nodes
+from discrim.export.languages import Language, comment
 from discrim.export.nodes import Code, Expression, Step
 from discrim.export.portraits import own_codes
 from discrim.export.program import BLANK, UNUSABLE, Program
 from discrim.export.scripts import routines
-from discrim.export.scripts.languages import Language, comment
 from discrim.export.scripts.routines import Routine
 from discrim.export.templates import render
 from discrim.features import HUGE

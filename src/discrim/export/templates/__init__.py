@@ -5,7 +5,7 @@ from typing import Any
 
 import jinja2
 
-from discrim.export.scripts.languages import comment
+from discrim.export.languages import comment
 
 
 @cache
