@@ -15,7 +15,8 @@ from matplotlib.image import imread
 
 from discrim import analyze, compare, validate
 from discrim.report.image import image
-from discrim.report.style import colour, fitted, length, marker, wrapped
+from discrim.report.labels import fitted, length, wrapped
+from discrim.report.style import colour, marker
 
 # Each pattern gives labels that differ only in the middle or at the end.
 GROUPS = [

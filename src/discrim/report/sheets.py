@@ -10,7 +10,8 @@ from typing import Any
 
 from discrim.errors import OptionError
 from discrim.report.cells import Cell, Count, Marked, Mean, Percent, PValue, decimals, mark, text
-from discrim.report.style import INK, SHADES, short
+from discrim.report.labels import short
+from discrim.report.style import INK, SHADES
 from discrim.report.table import Table
 from discrim.tables.files.write import EXCEL_ROWS, replacing, workbook, write_cell
 

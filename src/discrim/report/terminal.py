@@ -12,7 +12,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from discrim.report.cells import Cell, Worded, mark, text
-from discrim.report.style import short
+from discrim.report.labels import short
 
 PROSE = (
     "Label",

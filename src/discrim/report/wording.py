@@ -9,7 +9,7 @@ from discrim.features.terms import Special
 from discrim.fitting import Findings
 from discrim.model import Model
 from discrim.report.cells import Cell, Worded
-from discrim.report.style import short
+from discrim.report.labels import short
 from discrim.report.table import Table
 from discrim.tables.codebook import Codebook, Entry
 

@@ -12,7 +12,7 @@ from discrim.model import Chain
 from discrim.model.evidence import evidence
 from discrim.report.charts import canonical, outcome, rule
 from discrim.report.document import Chart, Charts
-from discrim.report.style import fitted
+from discrim.report.labels import fitted
 from discrim.report.wording import Wording
 
 MOST_CURVES = 24

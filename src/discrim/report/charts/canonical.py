@@ -13,7 +13,8 @@ from discrim.fitting import Findings
 from discrim.model import Direct, Prediction, Rule
 from discrim.report.charts.rule import plane, worded
 from discrim.report.document import Chart, Charts
-from discrim.report.style import ACROSS, INK, PAPER, fitted, legend_height, length
+from discrim.report.labels import fitted, length
+from discrim.report.style import ACROSS, INK, PAPER, legend_height
 from discrim.report.wording import Wording
 
 MOST_ARROWS = 6

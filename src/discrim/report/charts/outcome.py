@@ -8,6 +8,7 @@ import numpy as np
 
 from discrim.arrays import Vector
 from discrim.report.document import Chart
+from discrim.report.labels import fitted, length
 from discrim.report.style import (
     ACROSS,
     BAR,
@@ -15,10 +16,8 @@ from discrim.report.style import (
     PAPER,
     QUIET,
     colour,
-    fitted,
     legend,
     legend_height,
-    length,
     line,
     name_rows,
     percent,

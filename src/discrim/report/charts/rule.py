@@ -10,23 +10,21 @@ from discrim.arrays import Index, Matrix, Vector
 from discrim.features import Cases
 from discrim.model.evidence import Evidence
 from discrim.report.document import Chart
+from discrim.report.labels import fitted, length, wrapped
 from discrim.report.style import (
     ACROSS,
     BAR,
     INK,
     QUIET,
     colour,
-    fitted,
     legend,
     legend_height,
-    length,
     line,
     marker,
     name_rows,
     percent,
     pitch,
     space_ticks,
-    wrapped,
 )
 from discrim.report.wording import Wording
 
