@@ -108,11 +108,11 @@ class Analysis(Findings, Result):
     @property
     def sections(self) -> list[Section]:
         return [
+            sections.validation(self._validation, self.quick_to_swap),
             *sections.card(self.tables, self.charts),
             *sections.profiles(self),
             sections.deriving(self.tables, self.charts),
             sections.training(self),
-            sections.validation(self._validation, self.quick_to_swap),
             sections.assigning(self),
         ]
 

@@ -1,4 +1,4 @@
-"""The sections of an analysis's report, which follow Smith's stages."""
+"""The sections of an analysis's report: its validation first, and then Smith's other stages."""
 
 from collections.abc import Collection
 
@@ -22,7 +22,6 @@ OF_A_CARD = ("points", *lending.TABLES, "parity", "trade_off", "conditions", *OF
 
 
 def card(tables: Collection[str], charts: Collection[str]) -> list[Section]:
-    """What a committee looks for first."""
     bins = [name for name in charts if name.startswith("bins:")]
     intro = "The rule as it will be used, derived from all the cases."
     return [Section("The card", intro, ["points"], bins)] if "points" in tables else []
@@ -44,7 +43,7 @@ def deriving(tables: Collection[str], charts: Collection[str]) -> Section:
     intro = "Which variables tell the groups apart, and how they are weighed."
     drawn = ["importance", "scores", "canonical", "boundaries", *curves]
     folded = [name for name in tables if name not in elsewhere]
-    return Section("1. Deriving the rule", intro, shown, drawn, folded)
+    return Section("Deriving the rule", intro, shown, drawn, folded)
 
 
 def training(findings: Findings) -> Section:
@@ -55,20 +54,18 @@ def training(findings: Findings) -> Section:
         f"{fit} That figure is biased, because the rule was made to fit them. Do not quote it as "
         "the one to expect."
     )
-    return Section("2. Its fit to the training cases", intro, [], folded=TRAINING)
+    return Section("Its fit to the training cases", intro, [], folded=TRAINING)
 
 
 def validation(summary: ValidationSummary | None, swaps: bool) -> Section:
     if summary is None:
-        return Section(
-            "3. Validation", "None was asked for, so the accuracy is unknown.", VALIDATION
-        )
+        return Section("Validation", "None was asked for, so the accuracy is unknown.", VALIDATION)
     intro = (
         "Each case was assigned by a rule made without it, with every step from the coding to "
         "the cut-off done afresh. This is what to expect on new cases like these."
     )
     shown = [name for name in VALIDATION if swaps or name != "substitutes"]
-    return Section("3. Validation", intro, shown, [*CHARTS, "sizes"], DETAIL, summary.slider())
+    return Section("Validation", intro, shown, [*CHARTS, "sizes"], DETAIL, summary.slider())
 
 
 def assigning(findings: Findings) -> Section:
@@ -84,4 +81,4 @@ def assigning(findings: Findings) -> Section:
         intro.append("A number beyond the training range is held at a limit just outside it.")
     if any(isinstance(v, Category) and v.other is None for v in model.schema.variables):
         intro.append("A new level gets no group, unless its variable's rare levels were pooled.")
-    return Section("4. Assigning new cases", " ".join(intro))
+    return Section("Assigning new cases", " ".join(intro))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from math import isfinite, isnan
 from typing import Any
 
@@ -11,6 +12,10 @@ import polars as pl
 from discrim.report.cells import Cell, Marked, Worded
 from discrim.report.html import fragment
 from discrim.report.terminal import as_text
+
+# Headings of the figure that a reader looks for first. Of several in a table, the earliest here.
+KEYS = ["Points", "Accuracy", "Hit rate", "PSI", "Gini", "Approval rate", "Bad rate", "Change"]
+KEYS += ["Lift", "p"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,6 +58,19 @@ class Table:
     def marked(self) -> list[bool]:
         """Which columns leave room for marks."""
         return [any(isinstance(x, Marked) for x in self[name]) for name in self.columns]
+
+    @property
+    def stub(self) -> int:
+        """How many columns name a row: the fewest that tell the rows apart, and three at most."""
+        most = min(3, [*self.numeric, True].index(True, 1))
+        apart = (n for n in range(1, most) if len({(*x[:n],) for x in self.rows}) == len(self.rows))
+        return next(apart, most)
+
+    @property
+    def key(self) -> int | None:
+        """The column that matters most, which a narrow screen keeps in view."""
+        figures = list(compress(self.columns, self.numeric))
+        return next((self.columns.index(name) for name in KEYS if name in figures), None)
 
     @property
     def wording(self) -> dict[str, str]:

@@ -1,12 +1,4 @@
-"use strict";
-
-// Paper cannot be unfolded.
-addEventListener("beforeprint", () => {
-  for (const detail of document.querySelectorAll("details")) detail.open = true;
-});
-
 const byId = (id) => document.getElementById(id);
-const sum = (values) => values.reduce((a, b) => a + b, 0);
 const toEven = (x) => (x % 1 === 0.25 ? x - 0.01 : x); // as the rest of the page is rounded
 const percent = (part, whole) => (whole > 0 ? `${toEven(100 * (part / whole)).toFixed(1)}%` : "–");
 
