@@ -41,7 +41,8 @@ def _templates() -> Any:
 
 def _lengthy(label: str) -> bool:
     """Too wide to set a column's width. A Japanese character takes the room of two letters."""
-    return sum(1 + (east_asian_width(x) in "WF") for x in label) > 16
+    words = [sum(1 + (east_asian_width(x) in "WF") for x in word) for word in label.split()]
+    return sum(words) > 20 or max(words, default=0) > 16
 
 
 def page(result: object) -> str:
