@@ -17,7 +17,7 @@ from discrim.errors import (
 
 if TYPE_CHECKING:
     from discrim.api.analyze import Analysis
-    from discrim.api.signatures import analyze, compare, validate
+    from discrim.api.signatures import analyze, compare, monitor, validate
     from discrim.estimators import (
         GoalDiscriminant,
         IntervalDiscriminant,
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "api.analyze": ["Analysis", "analyze"],
     "api.compare": ["compare"],
+    "api.monitor": ["monitor"],
     "api.validate": ["validate"],
     "estimators": [f"{kind}Discriminant" for kind in ("Goal", "Interval", "Linear", "Quadratic")],
     "export": ["export_model"],
@@ -58,6 +59,7 @@ __all__ = [
     "compare",
     "export_model",
     "load",
+    "monitor",
     "validate",
 ]
 

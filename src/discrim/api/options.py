@@ -7,6 +7,7 @@ from discrim.errors import OptionError, listed, option, require
 from discrim.features import Costing, PriorsAndCosts
 from discrim.fitting import Decision, Encoding, ExternalValidation, Plan, Selecting, Study
 from discrim.fitting.decision import needs_card
+from discrim.fitting.monitoring import Monitoring
 from discrim.keywords import Sets
 from discrim.methods import METHODS, Card, Linear, Method
 from discrim.model import Filling, as_model
@@ -42,6 +43,18 @@ class Detail(Options):
     cases: bool = False
 
 
+class Periods(Options):
+    """Over time.
+
+    Parameters
+    ----------
+    by
+        A column of months, waves or dates. Each period is set against the training cases.
+    """
+
+    by: str | None = None
+
+
 def of_analyze() -> Sets:
     """A function, so that it has every method that is listed when it is asked."""
     cases = Columns, Weights, PriorsAndCosts
@@ -50,6 +63,7 @@ def of_analyze() -> Sets:
 
 
 OF_VALIDATE: Sets = Filling, Weights, Costing, Review, Reading
+OF_MONITOR: Sets = Periods, Filling, Weights, Reading
 # These shape a saved rule or its report, and `compare` makes neither.
 NOT_COMPARED = {*Decision.names(), *Review.names(), *Detail.names(), "sensitivity", "bootstrap"}
 NOT_COMPARED |= {"profile"}
@@ -121,6 +135,13 @@ def validate_models(
         review.refuse(Review.names(), f"needs a model that was fitted with {option('scorecard')}.")
     source = open_table(data, Reading.take(keywords), [group or rules[0].group])
     return ExternalValidation.of(rules, source, group, _weights(source, weights), costing, review)
+
+
+def monitor_model(model: Any, data: Any, keywords: Mapping[str, Any]) -> Monitoring:
+    rule = as_model(model).filling(keywords.get("fill", False))
+    by, weights = Periods.take(keywords).by, Weights.take(keywords)
+    source = open_table(data, Reading.take(keywords), rule.schema.columns)
+    return Monitoring.of(rule, source, by, _weights(source, weights))
 
 
 def _weights(source: Source, given: Weights, set_aside: Sequence[str] = ()) -> Weights:

@@ -12,7 +12,8 @@ from typing import Any, ParamSpec, TypeVar
 
 from discrim.api.analyze import Analysis
 from discrim.api.compare import Comparison
-from discrim.api.options import Deriving, Detail
+from discrim.api.monitor import MonitoringResult
+from discrim.api.options import Deriving, Detail, Periods
 from discrim.api.validate import ValidationResult
 from discrim.features import Costing, PriorsAndCosts
 from discrim.fitting import Decision, Encoding, Selecting
@@ -41,6 +42,10 @@ class _Validate(Filling, Weights, Costing, Review, Reading):
     data: Any = field(kw_only=False)
     group: str | None = field(default=None, kw_only=False)
 
+class _Monitor(Periods, Filling, Weights, Reading):
+    model: Any = field(kw_only=False)
+    data: Any = field(kw_only=False)
+
 class _Compare(Columns, Weights, PriorsAndCosts, _Plan, Validating, Filling, Reading):
     data: Any = field(kw_only=False)
     group: str | None = field(default=None, kw_only=False)
@@ -49,4 +54,5 @@ class _Compare(Columns, Weights, PriorsAndCosts, _Plan, Validating, Filling, Rea
 
 analyze = _job(_Analyze, Analysis)
 validate = _job(_Validate, ValidationResult)
+monitor = _job(_Monitor, MonitoringResult)
 compare = _job(_Compare, Comparison)

@@ -14,6 +14,7 @@ from discrim.errors import DiscrimError, spelling
 COMMANDS = {
     "fit": "Derive a rule from cases of known group, and validate it.",
     "validate": "Test a saved rule on new cases of known group.",
+    "monitor": "Check cases of unknown group for drift from a saved rule's training cases.",
     "classify": "Assign cases to groups with a saved rule.",
     "compare": "Compare methods on the same folds, or saved rules on the same cases.",
     "confusion": "Run Smith's tests on any classifier's confusion matrix.",

@@ -11,16 +11,18 @@ from cyclopts import Parameter
 
 from discrim.api import analyze as fitting
 from discrim.api import compare as comparing
+from discrim.api import monitor as monitoring
 from discrim.api import validate as validating
 from discrim.api.confusion import read_confusion
-from discrim.api.options import NOT_COMPARED, OF_VALIDATE, of_analyze
+from discrim.api.options import NOT_COMPARED, OF_MONITOR, OF_VALIDATE, of_analyze
 from discrim.api.result import Result
 from discrim.cli.flags import Output, Printing, with_flags
 from discrim.cli.output import Terminal, progress_bars, protect, remark, writing
+from discrim.cli.pages import page_for, refuge
 from discrim.errors import require
 from discrim.model import Filling
 from discrim.report.terminal import show
-from discrim.tables import Reading
+from discrim.tables import Reading, replacing
 
 
 @with_flags([*of_analyze(), Printing])
@@ -40,7 +42,8 @@ def fit(data: Path, *, group: str, output: Output = None, **options: Any) -> Non
         f"{str(output)!r} is a file's name. Give a folder for the model and report.",
     )
     files = [output / "model.json", output / "report.html"] if output else []
-    _run(partial(fitting.analyze, data, group), options, [data], files)
+    kept = refuge(files[1]) if files else None
+    _run(partial(fitting.analyze, data, group), options, [data], files, kept)
 
 
 @with_flags([*OF_VALIDATE, Printing])
@@ -57,9 +60,30 @@ def validate(
     group
         The column that holds the groups. Default: the one that the rule was fitted on.
     output
-        A folder for report.html, or the name of an .html file.
+        A folder for the page, or the name of an .html file.
     """
-    _run(partial(validating.validate, model, data, group), options, [model, data], _page(output))
+    _run(
+        partial(validating.validate, model, data, group),
+        options,
+        [model, data],
+        page_for("validate", output),
+    )
+
+
+@with_flags([*OF_MONITOR, Printing])
+def monitor(model: Path, data: Path, *, output: Output = None, **options: Any) -> None:
+    """
+    Parameters
+    ----------
+    model
+        A model.json, or its folder.
+    data
+        New cases. They need no group column.
+    output
+        A folder for monitoring.html, or the name of an .html file.
+    """
+    job = partial(monitoring.monitor, model, data)
+    _run(job, options, [model, data], page_for("monitor", output))
 
 
 @with_flags([*of_analyze(), Filling, Printing], NOT_COMPARED)
@@ -84,10 +108,10 @@ def compare(
     models
         Saved rules to compare instead, on cases that none of them has seen.
     output
-        A folder for report.html, or the name of an .html file.
+        A folder for the page, or the name of an .html file.
     """
     job = partial(comparing.compare, data, group, methods, models)
-    _run(job, options, [data, *models], _page(output))
+    _run(job, options, [data, *models], page_for("compare", output))
 
 
 @with_flags([Reading, Printing])
@@ -114,16 +138,14 @@ def confusion(
     _run(partial(read_confusion, table, actual, predicted, frequency), options, [table], [])
 
 
-def _page(output: Path | None) -> list[Path]:
-    if output is None or output.suffix == ".html":
-        return [output] if output else []
-    # The report in a model's folder is the rule's own.
-    return [output / ("new-cases.html" if (output / "model.json").exists() else "report.html")]
-
-
 def _run(
-    job: Callable[..., Result], options: dict[str, Any], inputs: list[Path], files: list[Path]
+    job: Callable[..., Result],
+    options: dict[str, Any],
+    inputs: list[Path],
+    files: list[Path],
+    kept: Path | None = None,
 ) -> None:
+    """Another command's page, where the last of the `files` goes, is `kept` under that name."""
     printing = Printing.take(options)
     protect([*inputs, options.get("policy"), printing.config], [*files, printing.workbook])
     with progress_bars():
@@ -137,6 +159,10 @@ def _run(
         if printing.workbook:
             result.save_tables(printing.workbook)
             remarks.append(("Saved", str(printing.workbook)))
+        if kept:
+            with replacing(kept) as draft:
+                draft.write_bytes(files[-1].read_bytes())
+            remarks.append(("Note", f"The page that was {files[-1]} is now {kept}."))
         if files:
             if isinstance(result, fitting.Analysis):
                 result.save(files[0].parent)

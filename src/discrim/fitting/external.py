@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from msgspec import structs
 
 from discrim.arrays import Matrix, Vector
 from discrim.errors import DataError, folded, listed, option, require
@@ -13,7 +14,10 @@ from discrim.features.intake import Draft
 from discrim.model import Model
 from discrim.screening import levels, review, subjects
 from discrim.tables import Account, Columns, Review, Roles, Source, Weights
-from discrim.validation import Validation, drift, schemes
+from discrim.validation import Validation, schemes
+from discrim.validation.census import census
+from discrim.validation.drift import Drift
+from discrim.validation.reference import Reference
 from discrim.validation.scoring import Scored, Scorer
 
 NEW = "a test on new cases"
@@ -26,7 +30,7 @@ class ExternalValidation:
 
     models: Sequence[Model]
     outcomes: list[Validation]
-    drifts: list[dict[str, float]]
+    drifts: list[Drift | None]
     account: Account
 
     @classmethod
@@ -58,7 +62,7 @@ class ExternalValidation:
             check(draft)
         labelled = source.entry(draft.roles.group).labels
         codes = {} if labelled else {k: x for model in models for k, x in model.group_codes.items()}
-        sample, account = _in_groups(draft.sample(), known, codes), draft.account
+        sample, account = in_groups(draft.sample(), known, codes), draft.account
         if draft.subject:
             variables = tuple(v for model in models for v in model.schema.variables)
             sample = subjects.with_subjects(replace(sample, schema=Schema(variables)), draft)
@@ -75,18 +79,32 @@ class ExternalValidation:
                 f"The rules were saved with different costs. Give {option('costs')} for all.",
             )
         sample = replace(sample, costs=costs)
-        scorers, drifts, seen, end = [], [], False, 0
+        scorers, drifts, end = [], [], 0
         for model in models:
             end += (width := len(model.schema.variables))
             own = partial(_columns, slice(end - width, end))
             coded = replace(sample.mapped(own), schema=model.schema)
             scorers.append(partial(_scored, schemes.one_rule(NEW, coded, model).scorers[0], own))
-            shares = None if model.population is None else _shares(model, sample)
-            drifts.append(drift.stability(model, coded, shares))
-            # A fresh sample would not fill every bin of every variable exactly as the old one did.
-            seen |= max(drifts[-1].values(), default=1) < 1e-12
+            drifts.append(_drift(model, coded))
+        seen = any(drift.seen for drift in drifts if drift)
         outcomes = [Validation(SEEN if seen else NEW, sample, [scorer]) for scorer in scorers]
         return cls(models, outcomes, drifts, account)
+
+
+def _drift(model: Model, sample: Sample) -> Drift | None:
+    if not (known := Reference.of(model)):
+        return None
+
+    def of(cases: Sample) -> Drift:
+        return Drift(model, known, *census(model, known.edges, cases, stated_shares(model, sample)))
+
+    drift = of(sample)
+    if model.training or not any(x.now[-1] and not x.then[-1] for x in drift.measures):
+        return drift
+    # An older model describes only the complete rows of its training file, which this may be.
+    strict = structs.replace(model, fill=False)
+    complete = sample.weighted(lambda cases: cases.w * strict.score(cases.X)[1])
+    return own if complete.rows and (own := of(complete)).seen else drift
 
 
 def _widened(model: Model, groups: Sequence[str]) -> Matrix | None:
@@ -98,9 +116,11 @@ def _widened(model: Model, groups: Sequence[str]) -> Matrix | None:
     return costs
 
 
-def _shares(model: Model, sample: Sample) -> Vector:
+def stated_shares(model: Model, sample: Sample) -> Vector | None:
     """The shares at which it describes its training cases, for each of these groups."""
-    stated = dict(zip(model.groups, np.asarray(model.population), strict=True))
+    if model.population is None:
+        return None
+    stated = dict(zip(model.groups, model.population, strict=True))
     return np.array([stated.get(label, 0) for label in sample.groups])
 
 
@@ -112,7 +132,7 @@ def _scored(scorer: Scorer, own: Callable[[Cases], Cases], cases: Cases) -> Scor
     return scorer(own(cases))
 
 
-def _in_groups(sample: Sample, known: list[str], codes: dict[str, str]) -> Sample:
+def in_groups(sample: Sample, known: list[str], codes: dict[str, str]) -> Sample:
     """With the rule's groups first, in its order and spelling, and then any others."""
     spelling = codes | {folded(label): label for label in known} | {label: label for label in known}
     labels = [spelling.get(label, spelling.get(folded(label), label)) for label in sample.groups]

@@ -15,7 +15,7 @@ from discrim.keywords import checked
 from discrim.model.classifier import Classifier
 from discrim.model.classify import classified, classify_frame, predict_all
 from discrim.model.links import Chain, Pairwise
-from discrim.model.record import Profile, Spread, Validated
+from discrim.model.record import Profile, Spread, Training, Validated
 from discrim.model.scores import Scores, Scoring
 from discrim.model.single import Single
 from discrim.options import Options
@@ -40,7 +40,8 @@ class Model(Classifier, frozen=True, eq=False, kw_only=True):
     `costs` are those by which errors are reported, and `interest` is the position of the group
     of interest. `score_spread` describes the scores of the training cases. If the groups' shares of
     the `population` were stated, the spreads and the validated figures are at those shares.
-    `scores` gives the discriminant scores, which play no part in assigning a case.
+    `scores` gives the discriminant scores, which play no part in assigning a case. `training` is
+    what new cases are set against, besides the spreads.
     """
 
     method: str
@@ -51,6 +52,7 @@ class Model(Classifier, frozen=True, eq=False, kw_only=True):
     population: Vector | None = None
     interest: int | None = None
     score_spread: Spread | None = None
+    training: Training | None = None
     profile: Profile | None = None
     scores: Scores | None = None
 

@@ -1,5 +1,6 @@
 """What a model remembers of its making: how good it proved, and what its cases were like."""
 
+from statistics import NormalDist
 from typing import Annotated
 
 import numpy as np
@@ -24,7 +25,11 @@ class CardFigures(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Validated(Struct, frozen=True, forbid_unknown_fields=True):
-    """Accuracy with its 95% interval, beside the share of the largest group."""
+    """Accuracy with its 95% interval, beside the share of the largest group.
+
+    `outcomes` are the shares of the cases by actual group and choice, with the unscored last.
+    A rule for two groups that is no card has its `gini`, with the standard error.
+    """
 
     stage: str
     accuracy: Share
@@ -33,6 +38,40 @@ class Validated(Struct, frozen=True, forbid_unknown_fields=True):
     baseline: Share
     better_than_chance: bool
     card: CardFigures | None = None
+    outcomes: tuple[tuple[Share, ...], ...] = ()
+    gini: tuple[float, float] | None = None
+
+    @property
+    def cases(self) -> float | None:
+        """How many independent ones were tested. The far end of Wilson's interval gives that."""
+        end = self.low if self.accuracy > 0.5 else self.high
+        z, gap = NormalDist().inv_cdf(0.975), self.accuracy - end
+        return z**2 * end * (1 - end) / gap**2 if gap else None
+
+
+class Assigned(Struct, frozen=True, forbid_unknown_fields=True):
+    """What the rule made of the training file's cases.
+
+    The shares in each range of the `score`, and in each of the `groups` with the unscored last;
+    and the `means` of the scored cases' features, less the rule's origin.
+    """
+
+    score: tuple[float, ...]
+    groups: tuple[float, ...]
+    means: tuple[float, ...]
+
+
+class Training(Struct, frozen=True, forbid_unknown_fields=True):
+    """The training file's cases, as informative as this many independent `cases`.
+
+    The `fingerprint` is a checksum of all their values. If the rule leaves incomplete cases
+    unscored, `filled` is what it makes of them all once blanks are filled in.
+    """
+
+    cases: Annotated[float, Meta(gt=0)]
+    fingerprint: int
+    assigned: Assigned
+    filled: Assigned | None = None
 
 
 class Profile(Struct, frozen=True, forbid_unknown_fields=True):
@@ -48,13 +87,15 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True):
 class Spread(Struct, frozen=True, forbid_unknown_fields=True):
     """The training range, rounded outward, and the share in each bin that `edges` cut.
 
-    Blanks come last.
+    The last share is of all that is no quantity. Of that, `odd` has each special code's part and
+    then that of unusable values, and the rest are blanks.
     """
 
     low: float
     high: float
     edges: tuple[float, ...]
     shares: tuple[float, ...]
+    odd: tuple[float, ...] = ()
 
     @property
     def plausible(self) -> tuple[float, float]:

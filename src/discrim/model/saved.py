@@ -129,7 +129,22 @@ def _check(model: Model) -> None:
         and all(
             len(s.shares) == len(s.edges) + 2
             for s in filter(None, (*model.spreads, model.score_spread))
+        )
+        and all(
+            len(s.odd) in (0, len(getattr(v, "special", ())) + 1)
+            and (isinstance(v, Number) or len(s.edges) == len(v.levels) - 1)
+            for s, v in zip(model.spreads, variables, strict=False)
         ),
+        "training figures": (known := model.training) is None
+        or all(
+            model.score_spread is not None
+            and (len(x.score), len(x.groups)) == (len(model.score_spread.edges) + 1, g + 1)
+            and len(x.means) in (0, p)
+            and min(*x.score, *x.groups) >= 0
+            for x in filter(None, (known.assigned, known.filled))
+        ),
+        "validated figures": model.validated is None
+        or list(map(len, model.validated.outcomes)) in ([], [g + 1] * g),
     }
     if unsound := [part for part, fine in sound.items() if not fine]:
         raise ValueError(f"its {unsound[0]} do not fit the rest")

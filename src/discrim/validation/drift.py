@@ -1,107 +1,171 @@
-"""What the training cases were like, and how far new cases have moved from them."""
+"""How far new cases have moved from the training cases, and whether that is more than noise."""
 
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from discrim.arrays import Matrix, Vector
-from discrim.features import HUGE, Cases, Category, Number, Sample, Schema
+from discrim.distributions import Test, chi_square_test, special
+from discrim.features import ARRAYS, Category
 from discrim.model import Model
-from discrim.model.record import Spread, bins, rounded_outward
-from discrim.partitions import InMemory
-from discrim.partitions.quantiles import blurred_quantiles
+from discrim.model.links import Chain, Direct
+from discrim.validation.census import Census, special_codes
+from discrim.validation.reference import Reference
+
+SCORE = "(score)"
+LEVEL = 0.01  # for all the tests of one report together
+SOME, LARGE = 0.1, 0.25  # the customary bands of the index
 
 
-def _measures(model: Model, schema: Schema, cases: Cases) -> Matrix:
-    """One row for each variable, and a last for the score: log-odds, or else the group assigned."""
-    X = model.schema.adopt(cases.X, schema)
-    prediction, scored = model.score(X)
-    score = prediction.log_odds(1) if len(model.groups) == 2 else prediction.choice
-    measures = np.vstack([X.T, np.where(scored, score, np.nan)])
-    for x, variable in zip(measures, model.schema.variables, strict=False):
-        if isinstance(variable, Category) and variable.other is not None:
-            x[np.isinf(x)] = variable.other
-        elif isinstance(variable, Number) and (variable.special or variable.has_blank_values):
-            x[:] = variable.quantities(x)
-    return measures
+@dataclass(frozen=True)
+class Shift:
+    """Shares of some bins `then`, in m independent cases, and `now` in n. One of many `tests`."""
+
+    then: Vector
+    now: Vector
+    m: float
+    n: float
+    tests: int
+
+    @cached_property
+    def parts(self) -> Vector:
+        """Each bin's part of the index. An empty bin gets half a case, to have a logarithm."""
+        p = np.where(self.then > 0, self.then, np.minimum(self.now, 0.5 / self.m))
+        q = np.where(self.now > 0, self.now, np.minimum(self.then, 0.5 / self.n))
+        return np.asarray((q - p) * np.log(np.where(p > 0, q, 1) / np.where(p > 0, p, 1)))
+
+    @property
+    def psi(self) -> float:
+        """The population stability index."""
+        return float(self.parts.sum())
+
+    @cached_property
+    def test(self) -> Test:
+        """The likelihood-ratio test that both samples are from one population."""
+        sizes, used = np.array([[self.m], [self.n]]), self.then + self.now > 0
+        observed = sizes * np.array([self.then, self.now])[:, used]
+        expected = sizes * observed.sum(axis=0) / sizes.sum()
+        G = 2 * special().rel_entr(observed, expected).sum()
+        # G runs high in thin bins. This is Williams's correction, which near-empty ones would
+        # inflate without bound.
+        q = 1 + np.minimum((1 / expected).sum(axis=0), 1).mean() / 6
+        return chi_square_test(G / q, used.sum() - 1)
+
+    @property
+    def pvalue(self) -> float:
+        """With Bonferroni's allowance for the other tests."""
+        return min(1, self.test.pvalue * self.tests)
+
+    @property
+    def real(self) -> bool:
+        return self.pvalue < LEVEL
+
+    @property
+    def alarm(self) -> bool:
+        return self.real and self.psi >= SOME
+
+    @property
+    def reading(self) -> str:
+        if self.alarm:
+            return "some drift" if self.psi < LARGE else "large drift"
+        return "stable" if self.psi < SOME else "could be noise"
 
 
-def _census(
-    model: Model, schema: Schema, edges: list[tuple[float, ...]], factors: Vector, cases: Cases
-) -> tuple[tuple[Vector, ...], list[Matrix]]:
-    """Each measure's weight in each of its bins, and its least and greatest value."""
-    measures, w = _measures(model, schema, cases), cases.w * factors[cases.y]
-    # Rows with blanks were left out of training, so they are no sign of drift.
-    w = w if model.fill else w * ~np.isnan(measures[-1])
-    low = np.fmin.reduce(measures, axis=1, initial=np.inf)
-    high = np.fmax.reduce(measures, axis=1, initial=-np.inf)
-    binned, equal = zip(edges, measures, strict=True), bool(len(w)) and w.min() == w.max()
-    return tuple(_histogram(e, x, w, equal) for e, x in binned), [np.array([low, high])]
+@dataclass(frozen=True)
+class Drift:
+    """A census, as informative as `n` independent cases, against the model's own.
 
-
-def _histogram(edges: tuple[float, ...], x: Vector, w: Vector, equal: bool) -> Vector:
-    if not equal or len(edges) > 12:
-        return np.bincount(bins(edges, x), w, len(edges) + 2)
-    # Counting is several times faster than weighing.
-    return np.asarray(
-        np.diff([0, *(np.count_nonzero(x <= e) for e in (*edges, HUGE)), len(x)]) * w[0]
-    )
-
-
-def _factors(sample: Sample, shares: Vector | None) -> Vector:
-    """What brings each group to its share."""
-    n = sample.counts[1]
-    return np.ones(len(n)) if shares is None else shares * n.sum() / np.maximum(n, 1e-300)
-
-
-def spreads(model: Model, sample: Sample, some: Cases) -> list[Spread]:
-    """Of each variable and then of the score. Numbers are cut near the deciles of `some` cases."""
-    measures, factors = _measures(model, sample.schema, some), _factors(sample, sample.population)
-    values = measures.T, some.w * factors[some.y]
-    n = min(len(some.y), sample.rows * sample.efficiency)
-    deciles = blurred_quantiles(InMemory([values]), lambda x: x, np.arange(1, 10) / 10, n)
-    levels = [len(v.levels) if isinstance(v, Category) else 0 for v in model.schema.variables]
-    levels.append(len(model.groups) if len(model.groups) > 2 else 0)
-    edges = list(map(_edges, levels, deciles, measures))
-    weights, ranges = sample.cases.total(partial(_census, model, sample.schema, edges, factors))
-    # A variable that is always blank has no range.
-    low = np.nan_to_num(np.min(ranges, axis=0)[0], posinf=0).tolist()
-    high = np.nan_to_num(np.max(ranges, axis=0)[1], neginf=0).tolist()
-    ends = list(map(rounded_outward, low, high))
-    for j, variable in enumerate(model.schema.variables):
-        ends[j] = (isinstance(variable, Number) and variable.limits) or ends[j]
-    shares = (tuple((w / w.sum()).tolist()) for w in weights)
-    return [Spread(*span, cuts, own) for span, cuts, own in zip(ends, edges, shares, strict=True)]
-
-
-def _edges(levels: int, deciles: Vector, x: Vector) -> tuple[float, ...]:
-    if levels:
-        return tuple((np.arange(levels - 1) + 0.5).tolist())
-    cuts, x = np.unique(deciles[np.isfinite(deciles)]), x[np.isfinite(x)]
-    if len(cuts) and x.min() < cuts[-1] == x.max():  # a flag that is mostly 1 still has two bins
-        cuts[-1] = (cuts[-1] + x[x < cuts[-1]].max()) / 2
-    return tuple(np.unique(cuts).tolist())
-
-
-def stability(model: Model, sample: Sample, shares: Vector | None = None) -> dict[str, float]:
-    """The population stability index of the score and of each variable.
-
-    The cases count as they are, or with their groups brought to these `shares`.
+    It is one of as many `samples` as a report tests.
     """
-    if model.score_spread is None:
-        return {}
-    known = [*model.spreads, model.score_spread]
-    edges, factors = [spread.edges for spread in known], _factors(sample, shares)
-    weights, _ = sample.cases.total(partial(_census, model, sample.schema, edges, factors))
-    if not weights[0].any():
-        return {}
-    *variables, score = (
-        _index(np.array(spread.shares), w) for spread, w in zip(known, weights, strict=True)
-    )
-    return {"(score)": score} | dict(zip(model.schema.names, variables, strict=True))
 
+    model: Model
+    reference: Reference
+    census: Census
+    n: float
+    samples: int = 1
 
-def _index(old: Vector, weights: Vector) -> float:
-    floor = 0.5 / max(weights.sum(), 1)  # half a case, so that an empty bin has a logarithm
-    new, old = np.maximum(weights / weights.sum(), floor), np.maximum(old, floor)
-    return float((new - old) @ np.log(new / old))
+    def _shift(self, then: Vector, weights: Vector) -> Shift:
+        tests = (len(self.reference.shares) + 1) * self.samples  # the groups' sizes are one more
+        return Shift(then, weights / weights.sum(), self.reference.cases, self.n, tests)
+
+    @cached_property
+    def _as_in_training(self) -> list[Vector]:
+        """Each measure's weights, told apart no further than the training cases' were."""
+        each = [weights.copy() for weights in self.census.weights]
+        for j, codes in enumerate(special_codes(self.model)):
+            if self.reference.pooled[j]:
+                own = slice(-2 - len(codes), -2)
+                each[j][-1] += each[j][own].sum()
+                each[j][own] = 0
+        return each
+
+    @cached_property
+    def measures(self) -> list[Shift]:
+        """Each variable's shift, and last the score's."""
+        each = [weights.copy() for weights in self._as_in_training]
+        # A rule may score a new level as the commonest, but it is new all the same. Training had
+        # at most a handful of such cases.
+        for j, variable in enumerate(self.model.schema.variables):
+            if isinstance(variable, Category) and (new := self.census.unknown[j]) and not self.seen:
+                rest = each[j][variable.other] - new
+                each[j][variable.other], each[j][-2] = rest * (rest > 1e-9 * new), new
+        return list(map(self._shift, self.reference.shares, each))
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.model.schema.names, SCORE]
+
+    @property
+    def shifts(self) -> dict[str, Shift]:
+        """By name, with the score first."""
+        return {SCORE: self.measures[-1]} | dict(zip(self.names, self.measures, strict=True))
+
+    @property
+    def indices(self) -> dict[str, float]:
+        return {name: shift.psi for name, shift in self.shifts.items()}
+
+    @property
+    def alarms(self) -> list[str]:
+        """The measures that have drifted, with the furthest first."""
+        shifts = self.shifts
+        return sorted((x for x in shifts if shifts[x].alarm), key=lambda x: -shifts[x].psi)
+
+    @cached_property
+    def sizes(self) -> Shift:
+        """Of the groups assigned, and last of the unscored."""
+        return self._shift(self.reference.assigned, self.census.assigned)
+
+    @cached_property
+    def seen(self) -> bool:
+        """Whether these are the training cases. No fresh sample fills every bin as they did."""
+        known = self.model.training
+        if known and known.fingerprint == self.census.fingerprint:
+            return True
+        shifts = map(self._shift, self.reference.shares[:-1], self._as_in_training)
+        return all(shift.psi < 1e-12 for shift in shifts)
+
+    @property
+    def linear(self) -> bool:
+        return isinstance(self.model.rule.link, Direct | Chain)
+
+    @cached_property
+    def effects(self) -> Matrix | None:
+        """How far each variable alone moves the average scored case: (variables, scores).
+
+        The score is a card's points, or the log-odds of the second of two groups, or else each
+        group's log posterior less the mean of all. For a linear rule the effects add up to the
+        change in the mean score.
+        """
+        then, now, model = self.reference.means, self.census.means, self.model
+        if then is None or now is None:
+            return None
+        own = model.schema.owners == np.arange(len(model.schema.names))[:, None]
+        F = np.vstack([then, np.where(own, now, then)])
+        scores = F @ model.rule.weights + model.rule.constants
+        logs = np.array(model.rule.link.log_posteriors(ARRAYS, list(scores.T)))
+        if card := model.scorecard:
+            logs = (logs[[card.good]] - logs[1 - card.good]) * card.scaling.factor
+        else:
+            logs = logs[1:] - logs[0] if len(logs) == 2 else logs - logs.mean(axis=0)
+        return np.asarray(logs.T[1:] - logs.T[0])

@@ -183,16 +183,3 @@ def side_by_side(
         columns["Cost"] = [v.cost for v in each]
     columns |= {"κ": [v.expected.kappa for v in each], **(more or {})}
     return Table.by_column(f"{title}: {each[0].stage}", guide, {stub: outcomes, **columns})
-
-
-def stability(indices: Mapping[str, float]) -> Table:
-    def reading(psi: float) -> str:
-        return "stable" if psi < 0.1 else "some drift" if psi < 0.25 else "large drift"
-
-    return Table.of(
-        "Drift from the training cases",
-        "The population stability index. By custom, under 0.1 is stable and over 0.25 calls for a "
-        "new rule. With fewer than about 200 cases, chance alone can pass 0.1.",
-        ["Variable", "PSI", "Reading"],
-        ([name, psi, reading(psi)] for name, psi in indices.items()),
-    )
