@@ -55,9 +55,9 @@ class ValidationResult(Result):
 
     @cached_property
     def _change(self) -> ChangeSummary | None:
-        """The training cases would only show how the rule flatters them."""
+        """Neither the training cases nor those of a single group can show one."""
         then, now = self.model.validated, self.validated
-        if not then or now.stage == SEEN:
+        if not then or now.stage == SEEN or (now.confusion.sizes > 0).sum() < 2:
             return None
         found = list(changes(self.model, now, self._lending.gini if self._lending else None))
         at = "" if self.model.population is None else ", at the stated priors"
@@ -74,8 +74,13 @@ class ValidationResult(Result):
 
     @property
     def warnings(self) -> list[str]:
-        drifted = [self._drift.verdict] if self._drift and self.alarms else []
-        return [*self._warnings, *sentences.on_the_outcome(self.validated), *drifted]
+        warnings = [*self._warnings, *sentences.on_the_outcome(self.validated)]
+        if self._change and (known := self.model.training) and known.filled:
+            warnings.append(
+                "The rule was made and validated on complete rows only, and here every row "
+                "counts. That alone can make it look worse than it did then."
+            )
+        return warnings + ([self._drift.verdict] if self._drift and self.alarms else [])
 
     def _tables(self) -> Tables:
         parts = filter(None, [self._change, self._validation, self._drift])
