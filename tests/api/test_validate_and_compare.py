@@ -57,10 +57,10 @@ def test_the_training_file_does_not_pass_for_new_cases(missing):
     assert "new cases" in validate(model, table[::2]).answer[0]
 
 
-def test_with_no_case_to_score_there_is_no_drift():
+def test_cases_that_cannot_be_scored_are_drift():
     table = frame(*blobs(200, 2))
     check = validate(analyze(table, "group", missing="drop"), table.with_columns(x0=None))
-    assert check.drift == {}
+    assert set(check.alarms) == {"x0", "(score)"}
     assert check.validated.accuracy == 0
 
 
