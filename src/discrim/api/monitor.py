@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from discrim.api.basis import recorded
 from discrim.api.options import OF_MONITOR, monitor_model
 from discrim.api.result import Result
 from discrim.errors import counted, listed, option
@@ -17,6 +18,7 @@ from discrim.validation.drift import SCORE
 
 
 @listing(OF_MONITOR)
+@recorded("monitor")
 def monitor(model: Any, data: Any, **options: Any) -> "MonitoringResult":
     """Set cases of unknown group against a rule's training cases, as `discrim monitor` does.
 

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+from discrim.api.basis import recorded
 from discrim.api.options import OF_VALIDATE, validate_models
 from discrim.api.result import Result
 from discrim.errors import counted
@@ -20,6 +21,7 @@ from discrim.validation.lending import Lending
 
 
 @listing(OF_VALIDATE)
+@recorded("validate")
 def validate(model: Any, data: Any, group: str | None = None, **options: Any) -> "ValidationResult":
     """Test a rule on new cases of known group, as `discrim validate` does.
 
@@ -37,7 +39,7 @@ class ValidationResult(Result):
 
     def __init__(self, test: ExternalValidation) -> None:
         (self.model,), (self.validated,), (drift,) = test.models, test.outcomes, test.drifts
-        self.wording = Wording.saved_in(self.model)
+        self.wording, self.sample = Wording.saved_in(self.model), self.validated.sample
         self.drift, self.alarms = (drift.indices, drift.alarms) if drift else ({}, [])
         self._drift = DriftSummary(drift, self.wording) if drift else None
         self.notes = [*test.account.notes, *sentences.changed(test.account.changes)]

@@ -18,7 +18,7 @@ COMMANDS = {
     "classify": "Assign cases to groups with a saved rule.",
     "compare": "Compare methods on the same folds, or saved rules on the same cases.",
     "confusion": "Run Smith's tests on any classifier's confusion matrix.",
-    "export": "Write a saved rule as an Excel typing tool or as SQL.",
+    "export": "Write a saved rule as a workbook, a page, a script, SPSS syntax or SQL.",
 }
 
 

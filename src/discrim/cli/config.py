@@ -26,5 +26,7 @@ def from_file(tokens: list[str]) -> Dict:
             raise OptionError(
                 f"In {path}, {key} is a table. Give it as text, as on the command line."
             )
+        if key == "models" and isinstance(value, list):
+            value = [str(path.parent / str(name)) for name in value]
         settings[key.replace("_", "-")] = str(path.parent / str(value)) if key in PATHS else value
     return Dict(settings, use_commands_as_keys=False, source=str(path))

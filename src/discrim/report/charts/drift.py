@@ -7,7 +7,17 @@ from typing import Any
 import numpy as np
 
 from discrim.report.document import Chart
-from discrim.report.style import QUIET, colour, legend, marker, percent, short, wrapped
+from discrim.report.labels import fitted, short, wrapped
+from discrim.report.style import (
+    QUIET,
+    colour,
+    legend,
+    legend_height,
+    marker,
+    name_rows,
+    percent,
+    pitch,
+)
 from discrim.report.wording import Wording
 from discrim.validation.drift import LARGE, SCORE, SOME, Drift
 
@@ -17,23 +27,24 @@ MOST_BARS, MOST_LINES, MOST_TICKS = 15, 5, 12
 def indices(drift: Drift, wording: Wording) -> Chart:
     shifts = drift.shifts
     names = sorted(shifts, key=lambda x: (not shifts[x].alarm, -shifts[x].psi))[:MOST_BARS]
+    labels = wrapped(list(map(wording, names)))
 
     def draw(ax: Any) -> None:
         colours = [colour(5) if shifts[x].alarm else QUIET for x in names]
         ax.barh(range(len(names)), [shifts[x].psi for x in names], color=colours)
         for band in (SOME, LARGE):
             ax.axvline(band, color=QUIET, linestyle=":", linewidth=1)
-        ax.set_yticks(range(len(names)), wrapped(list(map(wording, names))), size=9)
+        name_rows(ax, range(len(names)), labels)
         ax.set(xlabel="Population stability index", ylim=(len(names) - 0.5, -0.5))
 
     guide = f"A coloured bar is drift. The dotted lines are at {SOME:g} and {LARGE:g}."
     guide += f" These are the first {MOST_BARS}." * (len(shifts) > MOST_BARS)
-    return Chart("What moved most", guide, draw, max(2.4, 1 + 0.33 * len(names)))
+    return Chart("What moved most", guide, draw, max(2.4, 1 + pitch(labels) * len(names)))
 
 
 def _along(ax: Any, labels: Sequence[str], by: str) -> None:
     at = range(0, len(labels), ceil(len(labels) / MOST_TICKS))
-    names = [short(labels[k], 18) for k in at]
+    names = fitted([labels[k] for k in at], 90, 1)
     crowded = len(names) * max(map(len, names)) > 40
     slanted = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     ax.set_xticks(at, names, **slanted)
@@ -59,7 +70,9 @@ def sizes_over_time(drifts: Mapping[str, Drift], by: str) -> Chart:
         legend(ax, lines, list(shown.values()))
 
     title = "Approval rate over time" if card else "Predicted groups over time"
-    return Chart(title, "A dotted line is the share expected.", draw)
+    return Chart(
+        title, "A dotted line is the share expected.", draw, 3.4 + legend_height([*shown.values()])
+    )
 
 
 def indices_over_time(drifts: Mapping[str, Drift], by: str, wording: Wording) -> Chart:
@@ -85,4 +98,4 @@ def indices_over_time(drifts: Mapping[str, Drift], by: str, wording: Wording) ->
         "The score, and the variables that moved most. A marker is drift that is more than noise. "
         f"The dotted lines are at {SOME:g} and {LARGE:g}."
     )
-    return Chart("Drift over time", guide, draw)
+    return Chart("Drift over time", guide, draw, 3.4 + legend_height([*map(wording, names)]))
