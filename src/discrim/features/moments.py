@@ -103,7 +103,7 @@ class Moments:
 
 def _members(y: Index, g: int) -> Sequence[slice | Index]:
     """Each group's rows, which need no copying if they lie together."""
-    if (y[1:] >= y[:-1]).all():
+    if len(y) > 2000 and (y[1:] >= y[:-1]).all():
         ends = np.searchsorted(y, np.arange(g + 1)).tolist()
         return list(map(slice, ends, ends[1:]))
     return [np.flatnonzero(y == k) for k in range(g)]

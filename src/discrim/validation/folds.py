@@ -38,7 +38,8 @@ class Folds:
             lambda own: dealt.cases.total(partial(measure, own))
         )
         # If the groups' own scatters are small they cost nothing more, and a report will want them.
-        small = count * g * len(dealt.schema.terms) ** 2 <= SMALL and dealt.rows > 1000 * count * g
+        cells = count * g
+        small = cells * len(dealt.schema.terms) ** 2 <= SMALL and dealt.rows > 20_000 * cells
         pooled = Memo[bool, tuple[Moments, ...]](lambda _: tuple(x.pooled for x in passes(True)))
         return lambda per_group: pooled(False) if small and not per_group else passes(per_group)
 
