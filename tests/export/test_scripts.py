@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import polars as pl
 import pyreadstat
 import pytest
@@ -296,3 +297,46 @@ def test_the_report_the_workbook_and_the_script_have_the_same_weights(method, g,
     assert_allclose(in_workbook[in_workbook != 0], reported[reported != 0], rtol=1e-15)
     script = (tmp_path / "rule.py").read_text()
     assert all(repr(abs(x)) in script for x in reported.tolist() if x)
+
+
+def test_the_syntax_overwrites_nothing_of_the_users(tmp_path):
+    model, cases = job("lda")
+    export_model(model, tmp_path / "rule.sps")
+    pyreadstat.write_sav(cases[:5].with_columns(note=pl.lit("call back")), tmp_path / "cases.sav")
+    steps, _, renaming = (tmp_path / "rule.sps").read_text("utf-8-sig").partition("RENAME")
+    commands = f"GET FILE='cases.sav'.\n{steps}SAVE OUTFILE='typed.sav'.\nRENAME{renaming}"
+    (tmp_path / "job.sps").write_text(commands, "utf-8")
+    said = subprocess.run([program("pspp"), "job.sps"], cwd=tmp_path, capture_output=True).stdout
+    typed = pyreadstat.read_sav(tmp_path / "typed.sav", output_format="polars")[0]
+    assert b"duplicate variable name note" in b" ".join(said.split())
+    assert (set(typed["note"]), typed["discrim_1"].null_count()) == ({"call back"}, 0)
+
+
+@pytest.fixture(scope="module")
+def in_words():
+    """Three ratings in words, and a list of shops."""
+    X, y = blobs(300, 3)
+    answers = np.array(["Never", "Seldom", "Often"])[np.digitize(X, [-0.5, 0.5])]
+    ticks = np.random.default_rng(0).random((300, 4)) < 0.3 + 0.3 * y[:, None]
+    shops = pl.Series("|".join(np.array(["Aldi", "Coop", "Lidl", "Spar"])[row]) for row in ticks)
+    table = frame(answers, y).with_columns(shops=shops)
+    model = analyze(table, "group", scale="Never < Seldom < Often", validation="none").model
+    return model, table.drop("group")[:30]
+
+
+def test_the_syntax_reads_a_scale_in_words_as_it_was_in_training(in_words, tmp_path):
+    model, cases = in_words
+    export_model(model, tmp_path / "rule.sps")
+    pyreadstat.write_sav(cases, tmp_path / "cases.sav")
+    assert_allclose(in_pspp(tmp_path, "cases.sav")[0]["p_g1"], model.predict_proba(cases)[:, 1])
+    typed, _ = in_pspp(tmp_path, "rule.sps.tests.sav")
+    assert_allclose(typed["p_g1"], typed["expected_p_g1"])
+
+
+def test_options_that_are_not_ticked_do_not_pass_for_answers(in_words):
+    model, _ = in_words
+    case = {"x0": "Often", "x1": None, "x2": pd.NA, "shops": []}
+    assert len(model.schema.variables) == 7
+    assert model.classify(case)["predicted"] is None
+    listed = model.classify(case | {"x1": "Never", "shops": ["Aldi", "Spar"]})
+    assert listed["p_g1"] == model.classify(case | {"x1": 1, "shops": "spar; aldi"})["p_g1"]

@@ -203,7 +203,7 @@ def test_a_column_that_is_nearly_on_the_scale_is_named():
 
 
 @pytest.mark.parametrize(
-    "change", [{"Aldi": "Aldi Süd"}, {",": "|"}, {"Aldi": "1", "Lidl": "2", "Coop": "3"}]
+    "change", [{"Aldi": "Aldi Süd"}, {",": " / "}, {"Aldi": "1", "Lidl": "2", "Coop": "3"}]
 )
 def test_options_in_other_words_are_refused(change):
     cells = pl.Series(np.resize(["Aldi", "Aldi,Lidl", "Lidl", "Lidl,Coop", "Coop,Aldi"], 90))

@@ -6,10 +6,12 @@ import polars as pl
 from discrim.arrays import Matrix
 from discrim.errors import ModelError, listed
 from discrim.export.portraits import own_codes
-from discrim.features import ARRAYS, Number
+from discrim.features import ARRAYS, Category, Number
 from discrim.model import Chain, Direct, Model
 from discrim.model.links import Squares
 from discrim.report.table import Table
+from discrim.report.wording import scale_ends
+from discrim.tables.codebook import Entry
 
 
 def coefficients(model: Model) -> pl.DataFrame:
@@ -18,7 +20,7 @@ def coefficients(model: Model) -> pl.DataFrame:
             f"This {model.method} model has no table of coefficients, because {why}. Export it as "
             ".js, .py or .sps, or fit it without that."
         )
-    terms, titles = model.schema.terms, [v.title for v in model.schema.variables]
+    terms, titles = model.schema.terms, list(map(_wording, model.schema.variables))
     names: dict[str, list[str | None]] = {
         "Variable": [*(term.name for term in terms), "(constant)"]
     }
@@ -30,6 +32,12 @@ def coefficients(model: Model) -> pl.DataFrame:
     ]
     rows = zip(*names.values(), *_functions(model).T, strict=True)
     return Table.of("Coefficients", "", [*names, *headings], rows).to_polars()
+
+
+def _wording(variable: Number | Category) -> str:
+    scale = variable.scale if isinstance(variable, Number) else None
+    ends = scale_ends(Entry(labels=variable.labels), scale)
+    return f"{variable.title} ({ends})".strip() if ends else variable.title
 
 
 def _obstacle(model: Model) -> str | None:

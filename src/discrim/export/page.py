@@ -2,7 +2,7 @@
 
 from discrim.export import portraits
 from discrim.export.languages import JavaScript
-from discrim.export.program import Program
+from discrim.export.program import BLANK, Program
 from discrim.export.questions import Question, questions
 from discrim.export.scripts.outline import script
 from discrim.export.templates import render
@@ -38,5 +38,6 @@ def _facts(question: Question) -> dict[str, object]:
         "name": variable.name,
         "column": variable.column,
         "option": variable.tick and variable.tick[1] if isinstance(variable, Number) else None,
+        "blanks": [choice.entry for choice in question.choices if choice.code == BLANK],
         "entries": None if question.open else [choice.entry for choice in question.choices],
     }

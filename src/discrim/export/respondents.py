@@ -23,7 +23,7 @@ def save_tests(model: Model, path: Path, blanks: bool) -> list[str]:
     """The cases, and then each column that `classify` adds as `expected_NAME`. Returns notes."""
     kind, variables = format_of(path), model.schema.variables
     coded = {v.name for v in variables if kind.coded and not is_string(v)}
-    cases = _as_cells(model, _made_up(model, blanks), coded)
+    cases = _as_cells(model, _made_up(model, blanks), coded, worded=kind.coded)
     answers = model.classify(cases)[:, -len(model.added_columns) :]
     absent = set(model.groups) - set(answers["predicted"])
     answers = answers.rename(lambda name: f"expected_{name}")
@@ -50,7 +50,7 @@ def _made_up(model: Model, blanks: bool) -> Matrix:
     X = np.column_stack([rng.choice(own, DRAWS) for own in choices])
     cases = [case for j in range(len(model.groups)) for case in _of_group(model, j, X, choices)]
     if blanks:
-        cases += [np.r_[np.nan, cases[0][1:]], np.full(len(choices), np.nan)]
+        cases[1:1] = [np.r_[np.nan, cases[0][1:]], np.full(len(choices), np.nan)]
     return np.array(cases)
 
 
@@ -90,8 +90,11 @@ def _of_group(model: Model, j: int, X: Matrix, choices: list[Vector]) -> Iterato
     yield from cases[model.score(cases)[0].choice == j]
 
 
-def _as_cells(model: Model, X: Matrix, coded: set[str]) -> pl.DataFrame:
-    """Categories are given by their levels, or if they are `coded` by their numbers."""
+def _as_cells(model: Model, X: Matrix, coded: set[str], worded: bool) -> pl.DataFrame:
+    """Categories are given by their levels, or if they are `coded` by their numbers.
+
+    If `worded`, a scale that was in words is so again.
+    """
     columns, ticks = dict[str, pl.Series](), dict[str, list[list[str]]]()
     for variable, codes in zip(model.schema.variables, X.T, strict=True):
         cells = pl.Series(codes).fill_nan(None)
@@ -101,6 +104,9 @@ def _as_cells(model: Model, X: Matrix, coded: set[str]) -> pl.DataFrame:
                 texts = {k: x for x, k in variable.spellings.items() if is_number(x)}
             cells = cells.cast(pl.Int64).replace_strict(texts, default=None, return_dtype=pl.String)
             cells = cells.cast(pl.Float64) if variable.name in coded else cells
+        elif variable.in_words and worded:
+            labels = {float(code): text for code, text in variable.labels.items()}
+            cells = cells.replace_strict(labels, default=None, return_dtype=pl.String)
         elif variable.tick:
             lists = ticks.setdefault(variable.column, [[] for _ in X])
             for i in np.flatnonzero(codes == 1):

@@ -50,12 +50,16 @@ def query(program: Program, dialect: str, table: str) -> str:
     source = _table(table, sql.dialect)
     codes = {f"code_{j + 1}": sql.code(variable) for j, variable in enumerate(variables)}
     layers = [
-        exp.select(*(code.as_(name) for name, code in codes.items())).distinct().from_(source)
+        exp.select(*(code.as_(name) for name, code in codes.items()), copy=False)
+        .distinct(copy=False)
+        .from_(source, copy=False)
     ]
     for _, same in groupby(sorted(range(len(steps)), key=depth), depth):
         columns = (exp.alias_(sql(steps[k]), sql.names[k], copy=False) for k in same)
         layers.append(sql.fenced(exp.select(f"{STEPS}.*", *columns).from_(_layer(len(layers) - 1))))
-    same_codes = [code.eq(exp.column(name, STEPS)) for name, code in codes.items()]
+    same_codes = [
+        exp.EQ(this=code, expression=exp.column(name, STEPS)) for name, code in codes.items()
+    ]
     headings = sql.database.column_names([name for name, _ in outputs], model.schema.columns)
     answers = (
         exp.alias_(sql(x), name, quoted=True, copy=False)
@@ -88,7 +92,7 @@ def _all(conditions: Sequence[Tree]) -> Tree:
     """In halves, as a long chain of ANDs is deeper than a parser allows."""
     half = len(conditions) // 2
     parts = conditions if half <= 25 else [_all(conditions[:half]), _all(conditions[half:])]
-    return exp.and_(*parts)
+    return exp.and_(*parts, copy=False)
 
 
 def _case(branches: Sequence[tuple[Tree, Tree]], otherwise: Tree, subject: Tree = None) -> Tree:
@@ -128,7 +132,9 @@ class _Emitter:
         else:
             usable, unknown = [], self._whole_number(cell, dict.fromkeys(blanks, BLANK) | codes)
         text, forms = self._compared(cell, blanks, known.blanks_in_any_case)
-        blank = exp.or_(cell.is_(exp.null()), text.isin(*(x for _, x in forms)), copy=False)
+        blank = exp.or_(
+            cell.is_(exp.null()), text.isin(*(x for _, x in forms), copy=False), copy=False
+        )
         text, forms = self._compared(cell, list(codes), known.codes_in_any_case)
         branches = [(x, self._code(codes[word])) for word, x in forms]
         looked_up = _case(branches, unknown, text) if branches else unknown
@@ -138,7 +144,8 @@ class _Emitter:
         def replaced(text: Tree, old: Tree, new: str) -> Tree:
             return exp.Anonymous(this="REPLACE", expressions=[text.copy(), old, self(new)])
 
-        text = replaced(replaced(self.database.text(cell), self(" "), ""), self(";"), ",")
+        text = replaced(self.database.text(cell), self(" "), "")
+        text = replaced(replaced(text, self(";"), ","), self("|"), ",")
         text = exp.Lower(
             this=exp.DPipe(this=exp.DPipe(this=self(","), expression=text), expression=self(","))
         )

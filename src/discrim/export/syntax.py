@@ -38,7 +38,7 @@ def _wrapped(command: str) -> str:
 def is_string(variable: Number | Category) -> bool:
     """Whether the syntax takes the variable for a string. It cannot ask."""
     if isinstance(variable, Number):
-        return bool(variable.tick)
+        return bool(variable.tick) or variable.in_words
     coded = {k for text, k in variable.spellings.items() if is_number(text)}
     return not coded >= set(range(len(variable.levels))) - {variable.other}
 
@@ -73,6 +73,7 @@ class _Syntax(Infix):
         self.program, self.model, self.pending = program, program.model, list[str]()
         self.columns, self.spare = legal_names(self.model.schema.columns), count(1)
         self.added = legal_names(self.model.added_columns, self.columns.values())
+        self.drafts = {name: f"discrim_{k}" for k, name in enumerate(self.model.added_columns, 1)}
         self.names |= {Code(j): f"#code_{j + 1}" for j in range(len(self.model.schema.names))}
         self.names |= {BLANK: "#blank", UNUSABLE: "#unusable"}
         for k, name in enumerate(program.steps):
@@ -95,7 +96,10 @@ class _Syntax(Infix):
         for k, step in enumerate(self.program.steps.values()):
             if not isinstance(step, nodes.Joined):
                 yield from self._assigned(self(Step(k)), step)
-        yield from ["", "* The answers.", *self._answers(), *self._notes(), "EXECUTE."]
+        yield from ["", "* The answers.", *self._answers(), *self._notes(), "EXECUTE.", ""]
+        yield "* If the file has any of these names already, this fails and nothing is overwritten."
+        pairs = (f"({draft} = {self.added[name]})" for name, draft in self.drafts.items())
+        yield f"RENAME VARIABLES {' '.join(pairs)}."
 
     # Cells
 
@@ -104,9 +108,8 @@ class _Syntax(Infix):
         # If the variable is absent or of another type, the commands fail and this code stays.
         yield f"COMPUTE {code} = #unusable."
         if isinstance(variable, Number) and variable.tick:
-            text = (
-                f"CONCAT(',', REPLACE(REPLACE(LOWER(RTRIM({cell})), '{SPACE}', ''), ';', ','), ',')"
-            )
+            text = f"REPLACE(LOWER(RTRIM({cell})), '{SPACE}', '')"
+            text = f"CONCAT(',', REPLACE(REPLACE({text}, ';', ','), '|', ','), ',')"
             options = _forms(ticked(variable.tick[1]), True)
             found = " OR ".join(f"INDEX(#text, {_string(x)}) > 0" for x in options)
             yield from [f"COMPUTE #text = {text}.", f"COMPUTE {code} = ({found})."]
@@ -195,7 +198,7 @@ class _Syntax(Infix):
         if not all(map(is_number, codes)):
             codes = {str(k): group for k, group in enumerate(self.model.groups, 1)}
         for name, (x, labels) in self.program.answers.items():
-            target = self.added[name]
+            target = self.drafts[name]
             if name == "predicted":
                 x = Pick(x, tuple(map(float, codes)))
                 pairs = (f"{code} {_string(cut(group, LABEL))}" for code, group in codes.items())
@@ -208,11 +211,13 @@ class _Syntax(Infix):
                 yield f"NUMERIC {target} (F8.{1 if name == 'points' else 4})."
             if name in titles:
                 yield f"VARIABLE LABELS {target} {_string(cut(titles[name], TITLE))}."
+            blank = "''" if labels and name != "predicted" else "$SYSMIS"
+            yield f"COMPUTE {target} = {blank}."
             filled += self._assigned(target, x)
         yield from [f"DO IF ({self(self.program.scored)}).", *filled, "END IF."]
 
     def _notes(self) -> Iterator[str]:
-        note, notes = self.added["note"], self.program.notes
+        note, notes = self.drafts["note"], self.program.notes
         texts = [f"; {x.words}{x.ending}" for x in notes]
         yield from [f"STRING {note} (A{_width(texts)}).", f"COMPUTE {note} = ''."]
         for x, text in zip(notes, texts, strict=True):

@@ -4,9 +4,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import ClassVar, Literal
 
-from discrim.export.coefficients import coefficients
 from discrim.export.program import Program
-from discrim.export.respondents import save_tests
 from discrim.options import Options
 from discrim.tables import replacing
 from discrim.tables.output import Field, format_of
@@ -74,6 +72,8 @@ class Script(Target):
         return path.with_name(f"{path.name}.tests.csv")
 
     def save(self, program: Program, path: Path) -> list[str]:
+        from discrim.export.respondents import save_tests
+
         with replacing(path) as draft:
             self.write(program, draft)
             return save_tests(program.model, self.tests(path), self.blanks)
@@ -109,6 +109,8 @@ class Coefficients(Script):
     blanks = False
 
     def write(self, program: Program, path: Path) -> None:
+        from discrim.export.coefficients import coefficients
+
         table = coefficients(program.model)
         format_of(path).write(list(map(Field, table.columns)), [table], path)
 

@@ -38,7 +38,8 @@ class Number(Variable, frozen=True, tag="number", kw_only=True):
 
     A value off the `scale` or in the `missing_range` is a blank, each `special` code has a term of
     its own, and any other value is held within the `limits`. A `tick` names a column and an
-    option, and the number is 1 if the column's cell lists that option.
+    option, and the number is 1 if the column's cell lists that option. A scale is `in_words` if the
+    training file held its labels and not its codes.
     """
 
     mean: float = 0.0
@@ -48,6 +49,7 @@ class Number(Variable, frozen=True, tag="number", kw_only=True):
     special: tuple[float, ...] = ()
     limits: tuple[float, float] | None = None
     tick: tuple[str, str] | None = None
+    in_words: bool = False
 
     @property
     def column(self) -> str:

@@ -1,11 +1,11 @@
 """The texts that `classify` knows in a variable's cells, to look up without a table."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import isfinite, isnan
 from unicodedata import normalize
 
 import polars as pl
-from msgspec import structs
 
 from discrim.features.reader import Reader
 from discrim.features.schema import Schema
@@ -52,12 +52,24 @@ class Vocabulary:
 
     @classmethod
     def of(cls, variable: Number | Category) -> "Vocabulary":
+        if isinstance(variable, Number):  # many have the same, whatever their names and figures
+            return cls._of_numbers(variable.missing, tuple(variable.labels.items()))
+        return cls._read(variable)
+
+    @classmethod
+    @lru_cache
+    def _of_numbers(
+        cls, missing: tuple[str, ...], labels: tuple[tuple[str, str], ...]
+    ) -> "Vocabulary":
+        return cls._read(Number(name="any", missing=missing, labels=dict(labels)))
+
+    @classmethod
+    def _read(cls, variable: Number | Category) -> "Vocabulary":
         """Each text that might mean something is put to the reader that `classify` uses."""
         own = [*variable.missing, *variable.labels, *variable.labels.values()]
         if isinstance(variable, Category):
             texts = [label(text) for text in ("", *ERRORS, *variable.spellings, *own)]
         else:
-            variable = structs.replace(variable, tick=None)
             texts = [text.strip() for text in (*NO_NUMBER, "true", "false", *own)]
         cells = pl.DataFrame({variable.name: list(dict.fromkeys(texts))})
         read = Reader.of(Schema((variable,)), replace(from_frame(cells), decimal="."))

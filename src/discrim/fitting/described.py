@@ -1,8 +1,10 @@
 """A model as it is saved: what the file said of each variable, and what its cases were like."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+import polars as pl
 from msgspec import structs
 
 from discrim import limits
@@ -18,7 +20,7 @@ from discrim.model import Model
 from discrim.model.record import Profile, Validated
 from discrim.model.scores import Scores
 from discrim.tables import Columns, Roles
-from discrim.tables.cells import label
+from discrim.tables.cells import Column, label
 from discrim.validation import Validation, reference
 from discrim.validation.census import census
 from discrim.validation.change import remembered
@@ -29,7 +31,7 @@ def described(
     study: Study,
     subsample: Cases,
     validated: Validated | None,
-    outcome: Validation | None = None,
+    outcome: Validation | None,
 ) -> Model:
     """`validated` is the record of the validation whose `outcome` this is."""
     model, sample = fit.model, study.sample
@@ -109,8 +111,16 @@ def _variable(
         variable = structs.replace(variable, limits=ends)
     if isinstance(variable, Category) and variable.other is not None:  # rare levels stay unnamed
         labels = {code: x for code, x in labels.items() if x in variable.levels or code in missing}
+    if isinstance(variable, Number) and source.entry(name).scale:
+        variable = structs.replace(
+            variable, in_words=source.pieces.first(partial(_has_words, name))
+        )
     title = source.entry(name).title
     return structs.replace(variable, title=title, missing=missing, labels=labels)
+
+
+def _has_words(name: str, frame: pl.DataFrame) -> bool:
+    return Column(name).kind(frame) == "text"
 
 
 def _profile(study: Study, schema: Schema) -> Profile:

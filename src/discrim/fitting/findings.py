@@ -74,7 +74,7 @@ class Findings:
         tested, own = self.validated_card, self.training_card
         figures = tested.record(own) if tested and own else None
         record = self.validated.record(figures) if self.validated else None
-        return described(self.fit, self.study, self.subsample, record)
+        return described(self.fit, self.study, self.subsample, record, self.validated)
 
     def _variant(self, **changes: Any) -> Validation:
         """The same validation, on the same folds, of a plan that differs in these parts."""

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from discrim import limits
 from discrim.errors import DataError, counted, option, require
-from discrim.features import Sample
+from discrim.features import Number, Sample
 from discrim.features.design import Design, design
 from discrim.features.random import thinned
 from discrim.fitting.card import as_card
@@ -169,6 +169,8 @@ class Plan:
 
 def model_of(estimate: Estimate, method: str) -> Model:
     sample, (schema, rule) = estimate.design.sample, estimate.portable
+    # An option of a list is never blank, so half of the other variables must be answered.
+    ticks = sum(isinstance(v, Number) and v.tick is not None for v in schema.variables)
     return Model(
         method=method,
         group=sample.column,
@@ -178,7 +180,7 @@ def model_of(estimate: Estimate, method: str) -> Model:
         costs=sample.costs,
         population=sample.population,
         fill=sample.missing != "drop",
-        min_answers=(len(schema.variables) + 1) // 2 if sample.screened else 0,
+        min_answers=(len(schema.variables) + ticks + 1) // 2 if sample.screened else 0,
     )
 
 

@@ -11,6 +11,7 @@ import polars as pl
 
 from discrim.arrays import Matrix, Vector
 from discrim.errors import DataError, ModelError, counted, listed, option
+from discrim.features import Number, Schema
 from discrim.keywords import checked
 from discrim.model.classifier import Classifier
 from discrim.model.classify import classified, classify_frame, predict_all
@@ -76,7 +77,7 @@ class Model(Classifier, frozen=True, eq=False, kw_only=True):
             return pl.concat(classified(model, source, scores=wanted), how="vertical_relaxed")
         how.refuse(how.names(), "is for reading a file. Leave it out.")
         if isinstance(data, Mapping):
-            answers = classify_frame(model, _table(data), wanted).row(0, named=True)
+            answers = classify_frame(model, _table(data, self.schema), wanted).row(0, named=True)
             return {**data, **answers}
         return classify_frame(model, data, wanted)
 
@@ -86,12 +87,12 @@ class Model(Classifier, frozen=True, eq=False, kw_only=True):
 
     def predict(self, data: Any) -> Vector:
         """Each row's group as text. Raises if a row cannot be scored."""
-        source = open_table(_table(data), Reading(), self.schema.columns)
+        source = open_table(_table(data, self.schema), Reading(), self.schema.columns)
         return np.array(self.groups)[predict_all(self, source, lambda rows: rows.choice)]
 
     def predict_proba(self, data: Any) -> Matrix:
         """Each row's probabilities, shape (rows, groups). Raises if a row cannot be scored."""
-        source = open_table(_table(data), Reading(), self.schema.columns)
+        source = open_table(_table(data, self.schema), Reading(), self.schema.columns)
         return predict_all(self, source, lambda rows: np.transpose(rows.probabilities))
 
     def filling(self, fill: bool = True) -> "Model":
@@ -156,10 +157,17 @@ class Model(Classifier, frozen=True, eq=False, kw_only=True):
             draft.write_bytes(self.to_json())
 
 
-def _table(data: Any) -> Any:
+def _table(data: Any, schema: Schema) -> Any:
     """One case, given as a dict, as a frame."""
     if not isinstance(data, Mapping):
         return data
-    if lists := [name for name, cell in data.items() if np.ndim(cell)]:
-        raise DataError(f"A dict is one case, but {lists[0]!r} has several values. Give a frame.")
-    return pl.DataFrame({str(name): [cell] for name, cell in data.items()})
+    lists = {v.column for v in schema.variables if isinstance(v, Number) and v.tick}
+
+    def cell(name: str, x: Any) -> Any:
+        if not (isinstance(x, set) or np.ndim(x)):
+            return None if type(x).__name__ in ("NAType", "NaTType") else x  # pandas's blanks
+        if name not in lists:
+            raise DataError(f"A dict is one case, but {name!r} has several values. Give a frame.")
+        return ",".join(map(str, x))
+
+    return pl.DataFrame({str(name): [cell(name, x)] for name, x in data.items()})

@@ -160,7 +160,7 @@ def assumptions(sample: Sample) -> dict[str, str]:
         "Costs": f"{'; '.join(priced)}. Any other error costs 1"
         if priced
         else "Every error costs 1",
-        "Priors": ", ".join(shares) or "The groups' shares of the training cases",
+        "Priors": ", ".join(shares) or "The groups' shares of the cases",
         "Tests": f"At the {LEVEL:.0%} level, and every interval is a 95% one",
     }
 

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from discrim.errors import listed
 from discrim.features import Number, Schema
 from discrim.features.terms import Special
-from discrim.fitting import Findings
 from discrim.model import Model
 from discrim.report.cells import Cell, Worded
 from discrim.report.labels import short
 from discrim.report.table import Table
 from discrim.tables.codebook import Codebook, Entry
+
+if TYPE_CHECKING:  # an export needs wording, and should not wait for all the methods to load
+    from discrim.fitting import Findings
 
 NAMING = ("Variable", "Substitute", "Column")  # the columns of a table that hold names
 LONGEST = 90  # characters, in a sentence or a title
@@ -24,7 +27,7 @@ class Wording:
     of_name: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, findings: Findings) -> "Wording":
+    def of(cls, findings: "Findings") -> "Wording":
         return cls._of(findings.study.source.codebook, findings.fit.design.schema)
 
     @classmethod

@@ -24,7 +24,7 @@ def options_in(cell: str) -> list[str]:
     >>> options_in("Amazon, Target;Aldi")
     ['amazon', 'target', 'aldi']
     """
-    return [x for x in re.split("[,;]", cell.lower().replace(" ", "")) if x]
+    return [x for x in re.split("[,;|]", cell.lower().replace(" ", "")) if x]
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _options(frame: pl.DataFrame, name: str) -> list[str]:
         return []
     cells = of(frame, name).head(5000).cast(pl.String).drop_nulls()
     # Codes such as 1,3 could be numbers, unless some cell lists three.
-    if not cells.str.contains(r"[^\d\s][,;]|[,;]\s*[^\d\s]|^\d\d?,\d\d?,\d\d?(,|$)").any():
+    if not cells.str.contains(r"[^\d\s][,;|]|[,;|]\s*[^\d\s]|^\d\d?,\d\d?,\d\d?(,|$)").any():
         return []
     cases, lists, alone, spelled = Counter[str](), Counter[str](), set[str](), dict[str, str]()
     for cell, count in sorted(cells.value_counts().rows(), key=lambda pair: pair[::-1]):
@@ -92,7 +92,7 @@ def _options(frame: pl.DataFrame, name: str) -> list[str]:
         cases.update(dict.fromkeys(parts, count))
         lists.update(set(parts))
         alone.update(parts if len(parts) == 1 else ())
-        spelled |= {"".join(options_in(x)): label(x) for x in re.split("[,;]", cell)}
+        spelled |= {"".join(options_in(x)): label(x) for x in re.split("[,;|]", cell)}
     common = sorted(x for x in cases if cases[x] >= FEWEST_TICKS)
     combined = [x for x in cases if lists[x] > 1]
     free = sum(cases[x] for x in combined) > 0.7 * cases.total() and len(alone & {*combined}) > 1

@@ -60,7 +60,7 @@ class Outline:
         variables, spell = self.model.schema.variables, self.spell
         each = [routines.routine(self.program, j) for j in range(len(variables))]
         told = Counter(spell.value(vocabulary[0]) for _, _, vocabulary in each)
-        shared = [text for text, count in told.items() if count > 1 and ":" in text[1:-1]]
+        shared = [text for text, count in told.items() if count > 1 and text.startswith('{"')]
         labels = dict(zip(shared, _numbered("LABELS", len(shared)), strict=True))
         self.constants += [Definition(name, [(text, "")]) for text, name in labels.items()]
         for j, (routine, arguments, vocabulary) in enumerate(each):

@@ -13,7 +13,7 @@ function given() {
     } else {
       answers[question.column] = answer;
     }
-    if (answer === null) skipped.push(question.name);
+    if (answer === null || question.blanks.includes(answer)) skipped.push(question.name);
   });
   return { answers, skipped };
 }

@@ -65,5 +65,9 @@ class Tool:
 
 
 def fill(sheet: Any, column: int, rows: range, formula: str, value: Any, style: Any = None) -> None:
-    for row in rows:
+    """XlsxWriter would scan each copy for newer functions, which is most of the export's time."""
+    for row in {*rows[:1], *rows[-1:]}:
         sheet.write_formula(row - 1, column, formula.replace(ROW, str(row)), style, value)
+    for row in rows[1:-1]:
+        first = sheet.table[rows[0] - 1][column]
+        sheet.table[row - 1][column] = first._replace(formula=formula.replace(ROW, str(row)))

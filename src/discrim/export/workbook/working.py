@@ -53,7 +53,7 @@ def add_lists(tool: Tool) -> None:
 
 def _tick(formulas: Formulas, option: str) -> str:
     text = f"CLEAN({CELL})"
-    for old, new in (("\N{NO-BREAK SPACE}", ""), (" ", ""), (";", ",")):
+    for old, new in (("\N{NO-BREAK SPACE}", ""), (" ", ""), (";", ","), ("|", ",")):
         text = f'SUBSTITUTE({text},"{old}","{new}")'
     wanted = formulas.listing([ticked(option)])
     return f'IF(ISNUMBER(FIND({wanted},LOWER(","&{text}&","))),1,0)'
