@@ -8,15 +8,16 @@ T = TypeVar("T")
 
 
 class Memo(Generic[K, T]):
-    """A function of one argument that remembers its results."""
+    """A function of one argument that remembers its results, or only the `latest`."""
 
-    def __init__(self, f: Callable[[K], T]) -> None:
-        self._f, self._results = f, dict[K, T]()
+    def __init__(self, f: Callable[[K], T], latest: bool = False) -> None:
+        self._f, self._latest, self._results = f, latest, dict[K, T]()
 
     def __call__(self, key: K) -> T:
-        if key not in self._results:
-            self._results[key] = self._f(key)
-        return self._results[key]
+        if key not in (results := self._results):
+            self._results = results = {} if self._latest else results
+            results[key] = self._f(key)
+        return results[key]
 
 
 class LazyMapping(Mapping[str, T]):

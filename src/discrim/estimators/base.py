@@ -147,7 +147,7 @@ class Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         with inputs.as_data_errors():
             X = validate_data(self, X, dtype=np.float64, ensure_all_finite=False, reset=False)
         answers = []
-        for rows in blocks(*X.shape):
+        for rows in blocks(len(X), max(X.shape[1], len(model.rule.constants))):
             used = model.schema.adopt(X[rows], self._inputs)
             prediction, scored = model.score(used)
             if (i := first(~scored)) is not None:

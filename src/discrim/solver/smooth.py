@@ -68,8 +68,8 @@ class _Newton:
             weight / scope.count,
         )
         self.scopes, self.steps, self.damping = [scope], 0, 1e-3
-        enough = min(50 * len(start.z), 12 * len(start.z) + 3000) + 500
-        self.sampled = max(sampled, enough)  # rows for the Hessian
+        p = len(start.z)
+        self.sampled = max(sampled, 12 * p + 1000, min(50 * p + 500, 4500))  # rows for the Hessian
         self._close_in(Guess(start.z, start.width, scope.count * start.share))
 
     def _close_in(self, at: Guess) -> None:

@@ -1,5 +1,7 @@
 """The goal models as a user meets them: conditions, policy, parts, probabilities, refusals."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -308,3 +310,17 @@ def test_a_weightless_case_has_no_say_in_the_default_h():
     assert found.objective_ == pytest.approx(
         GoalDiscriminant(form="A").fit(X[1:], y[1:]).objective_
     )
+
+
+def test_a_fitted_rule_keeps_no_copy_of_the_cases_for_each_pair():
+    rng = np.random.default_rng(0)
+    y = np.arange(12_000) % 10
+    X = rng.normal(size=(len(y), 20)) + rng.normal(size=(10, 20))[y]
+    GoalDiscriminant().fit(X[:300], y[:300])  # so that imports are not counted
+    tracemalloc.start()
+    try:
+        GoalDiscriminant().fit(X, y)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 9 * X.nbytes  # which the pairs' copies alone would take

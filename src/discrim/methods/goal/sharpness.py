@@ -6,7 +6,7 @@ they say too little, so all are raised to one power, which changes no group's ra
 
 import numpy as np
 
-from discrim.arrays import Vector
+from discrim.arrays import Vector, blocks
 from discrim.features import Cases, Design
 from discrim.model import Prediction, Rule
 
@@ -31,5 +31,9 @@ def power(design: Design, rule: Rule) -> float:
             means.append(np.einsum("ji,ji->i", odds, logs) / odds.sum(axis=0))
         return np.asarray((target - np.array(means)) @ w)
 
-    falling = design.sample.cases.total(slopes)
+    def in_blocks(cases: Cases) -> Vector:  # the pairs can far outnumber the variables
+        runs = blocks(len(cases.y), 4 * len(rule.constants))
+        return np.asarray(sum(slopes(cases[rows]) for rows in runs))
+
+    falling = design.sample.cases.total(in_blocks)
     return float(np.interp(0, -falling, STEP * np.arange(1, COUNT + 1))) if falling.any() else 1.0

@@ -16,6 +16,7 @@ import numpy as np
 
 from discrim.arrays import Index, Matrix, Vector, rows_at
 from discrim.features import Cases, Design
+from discrim.lazy import Memo
 from discrim.partitions import InMemory, Partitions
 from discrim.solver import Rows
 
@@ -46,22 +47,21 @@ class Space:
     def between(self, a: int, b: int) -> "Space":
         if len(self.means) == 2:
             return self
-        if own := self._by_group:
-            return replace(self, cases=InMemory([Cases.joined([own[a], own[b]])]))
+        if self.design.sample.rows * self.size <= MOST_CELLS:
+            return replace(self, cases=InMemory([(a, b)]).lazily(self._pair))
         n = self.design.moments.n
         few = n[a] + n[b] < 0.3 * n.sum()
         return replace(self, cases=self.cases.lazily(partial(_of_groups, a, b, few)))
 
     @cached_property
-    def _by_group(self) -> list[Cases]:
-        """Each group's cases in one piece, if a copy of them all is small."""
-        if self.design.sample.rows * self.size > MOST_CELLS:
-            return []
+    def _pair(self) -> Callable[[tuple[int, int]], Cases]:
+        """Two groups' cases in one piece. Keeping every pair's would take g − 1 times the table."""
         cases = Cases.joined(list(self.cases.each(lambda cases: cases)))
         cases = replace(cases, X=np.ascontiguousarray(cases.X))
-        return [
+        own = [
             cases[np.flatnonzero((cases.y == j) & (cases.w > 0))] for j in range(len(self.means))
         ]
+        return Memo(partial(_joined, own), latest=True)
 
     @property
     def size(self) -> int:
@@ -103,6 +103,10 @@ class Space:
             return CaseRows(cases.X, column, u.ravel(), kind, sign, extra, centre, scale)
 
         return self.cases.lazily(rows)
+
+
+def _joined(own: Sequence[Cases], pair: tuple[int, int]) -> Cases:
+    return Cases.joined([own[j] for j in pair])
 
 
 def _of_groups(a: int, b: int, few: bool, cases: Cases) -> Cases:
