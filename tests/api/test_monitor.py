@@ -254,3 +254,10 @@ def test_no_commands_page_takes_the_place_of_anothers(cli, monkeypatch):
     tested = Path("out/report.html").read_bytes()
     assert "is now" in cli(*fit, "out").err
     assert Path("out/validation.html").read_bytes() == tested
+
+
+def test_dividing_the_cases_into_periods_does_not_hide_a_change_in_the_sizes():
+    later = LOANS[2500:].with_columns(pl.col("income") * 0.9, month=pl.int_range(pl.len()) % 12)
+    whole, divided = (monitor(card(), later, **by).to_dict("all") for by in ({}, {"by": "month"}))
+    assert divided["sizes_pvalue"] == pytest.approx(whole["sizes_pvalue"])
+    assert whole["sizes_pvalue"] < 1

@@ -13,7 +13,6 @@ from discrim.distributions import Test
 from discrim.errors import DiscrimError, counted, listed, option, require
 from discrim.fitting import Findings, Plan
 from discrim.keywords import checked, listing
-from discrim.methods import METHODS
 from discrim.model import Filling, Model
 from discrim.options import Texts, items
 from discrim.report import sentences
@@ -97,7 +96,7 @@ def _planned(plan: Plan) -> str:
 
 
 def _saved(model: Model) -> str:
-    title = METHODS[model.method].title if model.method in METHODS else model.method
+    title = sets.title_of(model)
     return f"{title}, on {counted(len(model.schema.variables), 'variable')}. {model.standing}"
 
 

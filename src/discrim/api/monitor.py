@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from discrim.api.basis import recorded
-from discrim.api.options import OF_MONITOR, monitor_model
+from discrim.api.options import OF_MONITOR, monitor_model, title_of
 from discrim.api.result import Result
 from discrim.errors import counted, listed, option
 from discrim.fitting.monitoring import Monitoring
@@ -45,7 +45,7 @@ class MonitoringResult(Result):
         if self.model.population is not None:
             self.notes.append("What is expected is at the priors that the rule was given.")
         self.title = f"Monitoring the rule for {self.wording.brief(self.model.group)}"
-        self.subtitle = f"Method {self.model.method} · {counted(round(whole.census.total), 'case')}"
+        self.subtitle = f"{title_of(self.model)} · {counted(round(whole.census.total), 'case')}"
 
     @property
     def thresholds(self) -> dict[str, str]:

@@ -10,7 +10,7 @@ from discrim.fitting.decision import needs_card
 from discrim.fitting.monitoring import Monitoring
 from discrim.keywords import Sets
 from discrim.methods import METHODS, Card, Linear, Method
-from discrim.model import Filling, as_model
+from discrim.model import Filling, Model, as_model
 from discrim.options import Options
 from discrim.selection.stepwise import Stepwise
 from discrim.tables import Columns, Reading, Review, Roles, Source, Weights, open_table
@@ -73,6 +73,10 @@ NOT_COMPARED -= {"interest", "hit_rate"}
 def method_named(name: object) -> type[Method]:
     require(name in METHODS, f"There is no method {name!r}. Choose among {listed(METHODS)}.")
     return METHODS[str(name)]
+
+
+def title_of(model: Model) -> str:
+    return METHODS[model.method].title if model.method in METHODS else model.method
 
 
 def method_for(keywords: Mapping[str, Any]) -> type[Method]:

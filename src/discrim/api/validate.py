@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from discrim.api.basis import recorded
-from discrim.api.options import OF_VALIDATE, validate_models
+from discrim.api.options import OF_VALIDATE, title_of, validate_models
 from discrim.api.result import Result
 from discrim.errors import counted
 from discrim.fitting import ExternalValidation
@@ -53,7 +53,7 @@ class ValidationResult(Result):
             self.summary = ("change", *TABLES, "drift", "moved")
         self.title = f"Testing the rule for {self.wording.brief(self.model.group)}"
         cases = counted(self.validated.confusion.total, "case")
-        self.subtitle = f"Method {self.model.method} · {cases}"
+        self.subtitle = f"{title_of(self.model)} · {cases}"
 
     @cached_property
     def _change(self) -> ChangeSummary | None:

@@ -1,6 +1,6 @@
 """How far new cases have moved from the training cases, and whether that is more than noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -133,8 +133,9 @@ class Drift:
 
     @cached_property
     def sizes(self) -> Shift:
-        """Of the groups assigned, and last of the unscored."""
-        return self._shift(self.reference.assigned, self.census.assigned)
+        """Of the groups assigned, and last of the unscored. A report judges one sample's only."""
+        shift = self._shift(self.reference.assigned, self.census.assigned)
+        return replace(shift, tests=shift.tests // self.samples)
 
     @cached_property
     def seen(self) -> bool:
