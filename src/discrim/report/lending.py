@@ -5,19 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from discrim import limits
 from discrim.arrays import Matrix, Vector
 from discrim.fitting import Decision
+from discrim.report import review
 from discrim.report.cells import points
 from discrim.report.charts import outcome as charts
 from discrim.report.document import Chart, Headline, Slider, Tables
+from discrim.report.review import with_interval
 from discrim.report.tables import lending as tables
 from discrim.report.validation import ValidationSummary
 from discrim.validation.audit import Audit
-from discrim.validation.delong import Gini
 from discrim.validation.incumbent import Challenge
-from discrim.validation.lending import Lending, Rate
-from discrim.validation.outcome import LEVEL
+from discrim.validation.lending import Lending
 
 TABLES = ("strategy", "against", "swap_set", "audit")
 MOST_CUTOFFS = 600  # on the slider
@@ -110,7 +109,7 @@ class CardSummary(ValidationSummary):
             return f"There is no Gini in {self.outcome.stage}, as it needs cases of both groups."
         earlier = ", against {:.3f} {}".format(*self._earlier) if self._earlier else ""
         return (
-            f"Gini in {self.outcome.stage}: {_with_interval(gini, '.3f')}{earlier}. "
+            f"Gini in {self.outcome.stage}: {with_interval(gini, '.3f')}{earlier}. "
             f"KS is {placements.ks:.3f}."
         )
 
@@ -123,8 +122,8 @@ class CardSummary(ValidationSummary):
         result = "no one"
         if lending.bad_rate:
             result = (
-                f"{_with_interval(lending.approval_rate, '.1%')}, with a bad rate of "
-                f"{_with_interval(lending.bad_rate, '.1%')}"
+                f"{with_interval(lending.approval_rate, '.1%')}, with a bad rate of "
+                f"{with_interval(lending.bad_rate, '.1%')}"
             )
         return (
             f"The card accepts at {points(self.cutoff)} points or more{aim}. In {self._stage}"
@@ -133,9 +132,9 @@ class CardSummary(ValidationSummary):
 
     def _review(self) -> Iterator[str]:
         if self.challenge:
-            yield from _on_incumbent(self.challenge)
+            yield from review.on_incumbent(self.challenge)
         if self.audit and (trait := self.outcome.sample.trait):
-            yield _on_audit(self.audit, trait.name)
+            yield review.on_audit(self.audit, trait.name)
 
     # In figures
 
@@ -157,8 +156,8 @@ class CardSummary(ValidationSummary):
             "cutoff": round(self.cutoff, 3),
             "approval_rate": lending.approval_rate.value,
             "bad_rate": bad and bad.value,
-            "against": self.challenge and _of_challenge(self.challenge),
-            "audit": self.audit and _of_audit(self.audit),
+            "against": self.challenge and review.of_challenge(self.challenge),
+            "audit": self.audit and review.of_audit(self.audit),
         }
 
     def headlines(self) -> list[Headline]:
@@ -229,67 +228,3 @@ class CardSummary(ValidationSummary):
             self._costs.tolist(),
             in_points=True,
         )
-
-
-def _with_interval(x: Gini | Rate, form: str) -> str:
-    return f"{x.value:{form}} (95% interval {x.low:{form}} to {x.high:{form}})"
-
-
-def _on_incumbent(challenge: Challenge) -> Iterator[str]:
-    name, gap = challenge.column, challenge.card.value - challenge.incumbent.value
-    where = "On the same cases"
-    if challenge.left_out:
-        where = f"Leaving out the {challenge.left_out:.1%} of cases that lack one of the scores"
-    p, end = challenge.test.pvalue, "high" if challenge.high_is_good else "low"
-    yield (
-        f"{where}, the card's Gini is {challenge.card.value:.3f} and that of {name!r} is "
-        f"{challenge.incumbent.value:.3f}, reading its {end} "
-        f"values as good. The card's {'lead' if gap >= 0 else 'shortfall'} "
-        f"{'is more than' if p < LEVEL else 'could be'} noise (DeLong's test, "
-        f"p {'< 0.001' if p < 0.001 else f'= {p:.3f}'})."
-    )
-    if rates := challenge.bad_rates:
-        yield (
-            f"Approving as many, {name!r} would have a bad rate of {rates[1]:.1%} to the card's "
-            f"{rates[0]:.1%}."
-        )
-
-
-def _on_audit(audit: Audit, trait: str) -> str:
-    if len(audit.shown) < 2:
-        return (
-            f"{trait!r} could not be audited: that takes two levels with {limits.AUDITED} or more "
-            "tested cases each."
-        )
-    if not (least := audit.ratio(audit.shown[-1])):
-        return f"No level of {trait!r} had any case approved."
-    low, high = (
-        f"{audit.levels[k]!r} ({audit.approval_rates[k]:.1%})"
-        for k in (audit.shown[-1], audit.shown[0])
-    )
-    return (
-        f"By {trait!r}, the least ratio of approval rates is {_with_interval(least, '.2f')}, for "
-        f"{low} against {high}."
-    )
-
-
-def _of_challenge(challenge: Challenge) -> dict[str, Any]:
-    return {
-        "column": challenge.column,
-        "high_is_good": challenge.high_is_good,
-        "left_out": challenge.left_out,
-        "gini": challenge.incumbent.value,
-        "gini_interval": (challenge.incumbent.low, challenge.incumbent.high),
-        "card_gini": challenge.card.value,
-        "z": challenge.test.statistic,
-        "pvalue": challenge.test.pvalue,
-    }
-
-
-def _of_audit(audit: Audit) -> dict[str, Any]:
-    least = audit.ratio(audit.shown[-1]) if len(audit.shown) > 1 else None
-    return {
-        "approval_rates": {audit.levels[k]: float(audit.approval_rates[k]) for k in audit.shown},
-        "least_ratio": least and least.value,
-        "least_ratio_interval": least and (least.low, least.high),
-    }
