@@ -261,3 +261,10 @@ def test_dividing_the_cases_into_periods_does_not_hide_a_change_in_the_sizes():
     whole, divided = (monitor(card(), later, **by).to_dict("all") for by in ({}, {"by": "month"}))
     assert divided["sizes_pvalue"] == pytest.approx(whole["sizes_pvalue"])
     assert whole["sizes_pvalue"] < 1
+
+
+def test_the_training_file_with_an_edited_column_is_no_test_on_new_cases():
+    model = analyze(LOANS[:2500], "group", predictors="income,age,amount,price", folds=2).model
+    edited = LOANS.with_columns(pl.col("price") * 1.5)
+    assert "biased" in validate(model, edited[:2500]).validated.stage
+    assert "biased" not in validate(model, edited[2500:]).validated.stage

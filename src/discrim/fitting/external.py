@@ -86,7 +86,7 @@ class ExternalValidation:
             coded = replace(sample.mapped(own), schema=model.schema)
             scorers.append(partial(_scored, schemes.one_rule(NEW, coded, model).scorers[0], own))
             drifts.append(_drift(model, coded))
-        seen = any(drift.seen for drift in drifts if drift)
+        seen = any(drift.seen_in_part for drift in drifts if drift)
         outcomes = [Validation(SEEN if seen else NEW, sample, [scorer]) for scorer in scorers]
         return cls(models, outcomes, drifts, account)
 

@@ -143,8 +143,22 @@ class Drift:
         known = self.model.training
         if known and known.fingerprint == self.census.fingerprint:
             return True
+        return all(self._unmoved)
+
+    @property
+    def seen_in_part(self) -> bool:
+        """Whether they are the training cases, perhaps with some columns edited.
+
+        Quotas and designs can repeat the shares of a few bins exactly, but not those of deciles.
+        """
+        fine = [np.count_nonzero(shares) >= 8 for shares in self.reference.shares[:-1]]
+        same = np.compress(fine, self._unmoved)
+        return self.seen or bool(same.sum() >= max(2, len(same) / 2))
+
+    @cached_property
+    def _unmoved(self) -> list[bool]:
         shifts = map(self._shift, self.reference.shares[:-1], self._as_in_training)
-        return all(shift.psi < 1e-12 for shift in shifts)
+        return [shift.psi < 1e-12 for shift in shifts]
 
     @property
     def linear(self) -> bool:
